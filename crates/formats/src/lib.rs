@@ -1,0 +1,1 @@
+//! Readers for the files that test rigs and spreadsheets write.

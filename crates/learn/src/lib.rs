@@ -1,0 +1,1 @@
+//! Reducers and learners for feature tables, with searches that share their work.

@@ -1,0 +1,1 @@
+//! Train, score and run models that name a machine's load state from its recordings.

@@ -1,0 +1,1 @@
+//! Adaptive decompositions: the EMD family and VMD.

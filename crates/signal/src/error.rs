@@ -1,0 +1,59 @@
+//! What can be wrong with a signal or a setting.
+
+/// Why a signal could not be processed.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A sample is NaN or infinite.
+    #[error("sample {index} is {value}; every sample must be a finite number")]
+    NotFinite {
+        /// Its position, from 0.
+        index: usize,
+        /// What was found.
+        value: f64,
+    },
+    /// The signal has too few samples.
+    #[error("the signal has {length} samples, but at least {needed} are needed")]
+    TooShort {
+        /// Samples received.
+        length: usize,
+        /// Samples needed.
+        needed: usize,
+    },
+    /// A setting is out of range.
+    #[error("`{name}` is {received}, but must be {expected}")]
+    Setting {
+        /// The setting, as users spell it.
+        name: &'static str,
+        /// The value received.
+        received: String,
+        /// The values allowed.
+        expected: String,
+    },
+    /// The caller raised its stop flag.
+    #[error("stopped before the end")]
+    Stopped,
+}
+
+/// A result with this crate's [`Error`].
+pub type Result<T> = std::result::Result<T, Error>;
+
+impl Error {
+    /// Refuses a setting.
+    pub fn setting(name: &'static str, received: impl ToString, expected: impl ToString) -> Self {
+        Self::Setting { name, received: received.to_string(), expected: expected.to_string() }
+    }
+
+    /// Refuses a signal that is shorter than `needed`, or holds a NaN or an infinity.
+    pub fn check_signal(signal: &[f64], needed: usize) -> Result<()> {
+        if signal.len() < needed {
+            return Err(Self::TooShort { length: signal.len(), needed });
+        }
+        // The fold has no early exit, so the usual, clean case is vectorised.
+        if signal.iter().fold(true, |finite, sample| finite & sample.is_finite()) {
+            return Ok(());
+        }
+        let index = signal.iter().take_while(|sample| sample.is_finite()).count();
+        Err(Self::NotFinite { index, value: signal[index] })
+    }
+}
