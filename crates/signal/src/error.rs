@@ -1,5 +1,7 @@
 //! What can be wrong with a signal or a setting.
 
+use std::ops::RangeInclusive;
+
 /// Why a signal could not be processed.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
@@ -42,6 +44,20 @@ impl Error {
     /// Refuses a setting.
     pub fn setting(name: &'static str, received: impl ToString, expected: impl ToString) -> Self {
         Self::Setting { name, received: received.to_string(), expected: expected.to_string() }
+    }
+
+    /// Refuses a count outside `allowed`.
+    pub(crate) fn check_count(name: &'static str, count: usize, allowed: RangeInclusive<usize>) -> Result<()> {
+        match (*allowed.start(), *allowed.end()) {
+            _ if allowed.contains(&count) => Ok(()),
+            (least, usize::MAX) => Err(Self::setting(name, count, format!("at least {least}"))),
+            (least, most) => Err(Self::setting(name, count, format!("from {least} to {most}"))),
+        }
+    }
+
+    /// Refuses a number that is not finite and above 0.
+    pub(crate) fn check_positive(name: &'static str, value: f64) -> Result<()> {
+        if value.is_finite() && value > 0.0 { Ok(()) } else { Err(Self::setting(name, value, "a number above 0")) }
     }
 
     /// Refuses a signal that is shorter than `needed`, or holds a NaN or an infinity.

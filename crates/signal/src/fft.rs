@@ -1,0 +1,59 @@
+//! Real Fourier transforms, with plans shared between calls and threads.
+
+use std::collections::BTreeMap;
+use std::f64::consts::TAU;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use realfft::num_complex::Complex64;
+use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
+
+/// The cache starts afresh once the lengths of its plans sum to this, as uneven windows would otherwise fill memory.
+const CACHED_SAMPLES: usize = 1 << 20;
+
+static PLANS: Mutex<BTreeMap<usize, Arc<Fft>>> = Mutex::new(BTreeMap::new());
+
+/// The transforms and the taper of one length, each made on first use.
+///
+/// Every plan gets a planner of its own: a shared planner builds on what it planned before, so the last bits of a
+/// result would depend on the order of calls.
+#[derive(Default)]
+pub(crate) struct Fft {
+    length: usize,
+    forward: OnceLock<Arc<dyn RealToComplex<f64>>>,
+    inverse: OnceLock<Arc<dyn ComplexToReal<f64>>>,
+    hann: OnceLock<Vec<f64>>,
+}
+
+impl Fft {
+    pub fn of_length(length: usize) -> Arc<Self> {
+        let mut plans = PLANS.lock().unwrap_or_else(PoisonError::into_inner);
+        if !plans.contains_key(&length) && plans.keys().sum::<usize>() > CACHED_SAMPLES {
+            plans.clear();
+        }
+        Arc::clone(plans.entry(length).or_insert_with(|| Arc::new(Self { length, ..Self::default() })))
+    }
+
+    /// The periodic Hann taper.
+    pub fn hann(&self) -> &[f64] {
+        self.hann.get_or_init(|| match self.length {
+            1 => vec![1.0],
+            length => (0..length).map(|i| 0.5 - 0.5 * (TAU * i as f64 / length as f64).cos()).collect(),
+        })
+    }
+
+    /// Bins 0 to length / 2 of the transform. `samples` is used as scratch.
+    pub fn forward(&self, samples: &mut [f64]) -> Vec<Complex64> {
+        let plan = self.forward.get_or_init(|| RealFftPlanner::new().plan_fft_forward(self.length));
+        let mut bins = plan.make_output_vec();
+        plan.process(samples, &mut bins).expect("the buffers have the plan's length");
+        bins
+    }
+
+    /// The inverse of [`forward`](Self::forward), times the length. The first bin and the Nyquist bin must be real.
+    pub fn inverse(&self, bins: &mut [Complex64]) -> Vec<f64> {
+        let plan = self.inverse.get_or_init(|| RealFftPlanner::new().plan_fft_inverse(self.length));
+        let mut samples = plan.make_output_vec();
+        plan.process(bins, &mut samples).expect("the bins are those of a real signal");
+        samples
+    }
+}

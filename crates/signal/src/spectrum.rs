@@ -1,0 +1,76 @@
+//! One-sided spectra. Bin `k` of a transform of `n` samples lies at `k / n` of the sample rate.
+
+use realfft::num_complex::Complex64;
+
+use crate::fft::Fft;
+use crate::moments::{mean, sum_by};
+use crate::{Error, Result};
+
+/// The segment length of SciPy's `welch`.
+pub const WELCH_SEGMENT: usize = 256;
+
+/// The amplitude spectrum, without a taper: a sine on a bin gives its amplitude there, and bin 0 is the size of the
+/// mean.
+pub fn amplitude(signal: &[f64]) -> Result<Vec<f64>> {
+    Error::check_signal(signal, 1)?;
+    let bins = Fft::of_length(signal.len()).forward(&mut signal.to_vec());
+    let mut amplitudes: Vec<f64> = bins.iter().map(|bin| bin.norm_sqr().sqrt() / signal.len() as f64).collect();
+    fold_negative_frequencies(&mut amplitudes, signal.len());
+    Ok(amplitudes)
+}
+
+/// Welch's power spectral density, in squared units per Hz, as SciPy gives it by default: Hann segments that overlap
+/// by half, each less its mean. A signal shorter than `segment` is one segment.
+pub fn welch(signal: &[f64], sample_rate: f64, segment: usize) -> Result<Vec<f64>> {
+    Error::check_signal(signal, 1)?;
+    Error::check_positive("sample_rate", sample_rate)?;
+    Error::check_count("segment", segment, 1..=usize::MAX)?;
+    let segment = segment.min(signal.len());
+    let pieces = signal.windows(segment).step_by(segment.div_ceil(2));
+    let mut density = mean_power(pieces, segment);
+    density.iter_mut().for_each(|power| *power *= segment as f64 / sample_rate);
+    Ok(density)
+}
+
+/// The power in each of the `segment / 2 + 1` bins, for a signal of any length. The bins sum to about its variance.
+pub(crate) fn power(signal: &[f64], segment: usize) -> Vec<f64> {
+    mean_power(covering_segments(signal, segment), segment)
+}
+
+/// Evenly spread segments that overlap by at least half and reach both ends. A short signal is its own segment.
+pub(crate) fn covering_segments(signal: &[f64], segment: usize) -> impl ExactSizeIterator<Item = &[f64]> {
+    let segment = segment.min(signal.len());
+    let slack = signal.len() - segment;
+    let hops = slack.div_ceil(segment.div_ceil(2));
+    (0..hops + 1).map(move |hop| &signal[hop * slack / hops.max(1)..][..segment])
+}
+
+/// The transform of a piece less its mean, under a Hann taper of unit energy, padded with zeros to `length`.
+pub(crate) fn tapered_transform(piece: &[f64], length: usize) -> Vec<Complex64> {
+    let own_length = Fft::of_length(piece.len());
+    let taper = own_length.hann();
+    // From five samples on, the taper's energy is exactly 3n/8.
+    let energy = if taper.len() < 5 { sum_by(taper, |weight| weight * weight) } else { 0.375 * taper.len() as f64 };
+    let (centre, gain) = (mean(piece), energy.sqrt().recip());
+    let mut samples = Vec::with_capacity(length);
+    samples.extend(piece.iter().zip(taper).map(|(sample, weight)| (sample - centre) * weight * gain));
+    samples.resize(length, 0.0);
+    if length == piece.len() { own_length } else { Fft::of_length(length) }.forward(&mut samples)
+}
+
+fn mean_power<'a>(pieces: impl ExactSizeIterator<Item = &'a [f64]>, length: usize) -> Vec<f64> {
+    let weight = 1.0 / (pieces.len() * length) as f64;
+    let mut powers = vec![0.0; length / 2 + 1];
+    for piece in pieces {
+        for (power, bin) in powers.iter_mut().zip(tapered_transform(piece, length)) {
+            *power += weight * bin.norm_sqr();
+        }
+    }
+    fold_negative_frequencies(&mut powers, length);
+    powers
+}
+
+/// Doubles every bin that has a mirror image, which is all but bin 0 and the Nyquist bin.
+fn fold_negative_frequencies(bins: &mut [f64], length: usize) {
+    bins[1..length.div_ceil(2)].iter_mut().for_each(|bin| *bin *= 2.0);
+}
