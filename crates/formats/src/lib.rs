@@ -1,1 +1,28 @@
-//! Readers for the files that test rigs and spreadsheets write.
+//! Readers for the files that test rigs and spreadsheets write, and writers for results.
+//!
+//! [`read`] takes a signal file in any known format and gives its channels, with the names, units and sample rate that
+//! the file states. Time, index and label columns are set aside. [`read_table`] gives the cells of a manifest or trial
+//! table as text. What cannot be read is refused by name, never guessed at.
+
+mod arrays;
+mod axis;
+mod binary;
+mod error;
+pub mod limits;
+mod mat5;
+pub mod names;
+mod options;
+mod read;
+mod signal;
+mod table;
+mod text;
+mod write;
+
+pub use axis::Timing;
+pub use error::{Error, Problem, Result};
+pub use options::{Decimal, ReadOptions, TimeUnit};
+pub use read::read;
+pub use signal::{Aside, Channel, Labels, Role, SignalFile};
+pub use table::{Row, Table, is_manifest, read_table, read_table_with};
+pub use text::number::parse as parse_number;
+pub use write::{Cell, CsvWriter, write_atomically, write_npy};

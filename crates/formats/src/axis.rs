@@ -1,0 +1,142 @@
+//! Tells time and index columns from signals, and finds the sample rate that a time column implies.
+
+use crate::names::{self, TimeName};
+use crate::{Channel, ReadOptions, TimeUnit};
+
+/// Fewer values than this may rise evenly by chance.
+const TELLING_LENGTH: usize = 6;
+
+/// What a file's time column says about its sampling.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Timing {
+    /// The name of the column.
+    pub column: String,
+    /// Samples a second, leaving out the gaps.
+    pub sample_rate: f64,
+    /// Whether the column gave no unit and may well not be in seconds, so that a stated rate should overrule it.
+    pub doubtful: bool,
+    /// The samples before which time jumps ahead or back, each with the jump in seconds.
+    pub gaps: Vec<(usize, f64)>,
+    /// The standard deviation of the other steps, as a share of their mean. Rounding in print does not count.
+    pub jitter: f64,
+}
+
+/// What is known of a column before its values are looked at.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Heading {
+    Named,
+    Unnamed,
+    /// Dates or clock times, as seconds.
+    Clock,
+}
+
+pub(crate) enum Axis {
+    Time(Option<Timing>),
+    Index,
+}
+
+/// The kind of axis that a column is, if it is not a signal. `name` is its own name, without any path.
+pub(crate) fn recognise(name: &str, heading: Heading, column: &Channel, options: &ReadOptions) -> Option<Axis> {
+    let values = &column.samples;
+    let time = |unit: Option<TimeUnit>| Some(Axis::Time(timing(column, unit)));
+    let counts = || values.len() > 1 && steps(values).all(|step| step == 1.0);
+    match heading {
+        Heading::Clock => time(Some(TimeUnit { seconds: 1.0 })),
+        Heading::Unnamed if !rises_evenly(values) => None,
+        Heading::Unnamed if options.time_unit.is_none() && mean_step(values) >= 1.0 => Some(Axis::Index),
+        Heading::Unnamed => time(options.time_unit),
+        Heading::Named => {
+            let in_units_row = column.unit.as_deref().and_then(|unit| unit.parse().ok());
+            let other_unit = column.unit.is_some() && in_units_row.is_none();
+            let (said, in_name) = names::time_name(name).unzip();
+            let unit = options.time_unit.or(in_units_row).or(in_name.flatten());
+            let maybe_time = (said.is_some() && !other_unit) || in_units_row.is_some();
+            // A slow temperature `T` rises too, but not in even steps.
+            let rises_as_time = || rises_evenly(values) || (rises(values) && (unit.is_some() || name == "t"));
+            if said == Some(TimeName::Sure) {
+                time(unit)
+            } else if maybe_time && rises_as_time() {
+                if unit.is_none() && counts() { Some(Axis::Index) } else { time(unit) }
+            } else {
+                let from_start = values.len() >= TELLING_LENGTH && matches!(values[0], 0.0 | 1.0);
+                ((names::is_index(name) && rises(values)) || (from_start && counts())).then_some(Axis::Index)
+            }
+        }
+    }
+}
+
+fn steps(values: &[f64]) -> impl Iterator<Item = f64> + Clone {
+    values.windows(2).map(|pair| pair[1] - pair[0])
+}
+
+fn mean_step(values: &[f64]) -> f64 {
+    (values[values.len() - 1] - values[0]) / (values.len() - 1) as f64
+}
+
+/// Whether values never fall, and do not stay the same throughout.
+pub(crate) fn rises(values: &[f64]) -> bool {
+    steps(values).all(|step| step >= 0.0) && values.first() < values.last()
+}
+
+/// Whether values rise in steps of which nearly all are alike, as a clock's do despite rounding and gaps.
+fn rises_evenly(values: &[f64]) -> bool {
+    if values.len() < TELLING_LENGTH || !steps(values).all(|step| step > 0.0) {
+        return false;
+    }
+    matches!((quantile_step(values, 0.1), quantile_step(values, 0.9)), (Some(low), Some(high)) if high < 1.6 * low)
+}
+
+/// A quantile of the steps forward, from a bounded number of them.
+fn quantile_step(values: &[f64], share: f64) -> Option<f64> {
+    let mut forward: Vec<f64> = steps(values).filter(|&step| step > 0.0).take(100_000).collect();
+    let rank = (forward.len().checked_sub(1)? as f64 * share) as usize;
+    Some(*forward.select_nth_unstable_by(rank, f64::total_cmp).1)
+}
+
+fn timing(column: &Channel, unit: Option<TimeUnit>) -> Option<Timing> {
+    let times = &column.samples;
+    let longest_regular = 1.5 * quantile_step(times, 0.9)?;
+    let regular = |step: &f64| (0.0..=longest_regular).contains(step);
+    let gaps = steps(times).enumerate().filter(|(_, step)| !regular(step));
+
+    // A coarse clock repeats its stamps, and its first and last ticks are seen only in part.
+    let (first, last) = (steps(times).position(|step| step > 0.0)?, times.windows(2).rposition(|t| t[1] > t[0])?);
+    let coarse = first < last && steps(times).any(|step| step == 0.0);
+    let steps = steps(if coarse { &times[first + 1..last + 2] } else { times }).filter(regular);
+    let (count, span, low, high) =
+        steps.clone().fold((0.0, 0.0, f64::MAX, 0.0_f64), |(count, span, low, high), step| {
+            (count + 1.0, span + step, low.min(step), high.max(step))
+        });
+    let mean = span / count;
+    let spread = (steps.map(|step| (step - mean).powi(2)).sum::<f64>() / count).sqrt();
+
+    let epoch_unit = [(1e17, 1e-9), (1e14, 1e-6), (1e11, 1e-3), (1e9, 1.0)].into_iter().find(|unit| times[0] > unit.0);
+    let seconds = unit.map(|unit| unit.seconds).or(epoch_unit.map(|unit| unit.1));
+    let spreadsheet_days = (36_526.0..73_051.0).contains(&times[0]);
+    let uncertainty = if coarse { 0.0 } else { ((high - low) / span).clamp(1e-6, 1e-4) };
+    Some(Timing {
+        column: column.name.clone(),
+        sample_rate: roundest(rate_of(mean * seconds.unwrap_or(1.0))?, uncertainty),
+        doubtful: seconds.is_none() && (mean > 0.999 || spreadsheet_days),
+        gaps: gaps.map(|(index, step)| (index + 1, step * seconds.unwrap_or(1.0))).collect(),
+        jitter: if is_rounding(low, high) { 0.0 } else { spread / mean },
+    })
+}
+
+/// Whether the least and greatest step are neighbours in some decimal place, as 0.0003 and 0.0004 are.
+fn is_rounding(low: f64, high: f64) -> bool {
+    let whole = |value: f64| (value - value.round()).abs() < 1e-3;
+    whole((high - low).log10()) && whole(low / (high - low))
+}
+
+/// The rate for a sample interval: 50000 for 2e-5, where division gives 49999.99999999999.
+pub(crate) fn rate_of(interval: f64) -> Option<f64> {
+    let rate = interval.recip();
+    (rate.is_finite() && rate > 0.0).then(|| roundest(rate, 0.0))
+}
+
+/// The number of fewest digits within a relative `uncertainty` of `value`.
+fn roundest(value: f64, uncertainty: f64) -> f64 {
+    let mut rounded = (0..6).filter_map(|decimals| format!("{value:.decimals$e}").parse::<f64>().ok());
+    rounded.find(|round| (round / value - 1.0).abs() <= uncertainty.max(1e-9)).unwrap_or(value)
+}

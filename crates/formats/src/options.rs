@@ -1,0 +1,83 @@
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use crate::names;
+
+/// What to keep of a file, and answers to what a file may leave open.
+#[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ReadOptions {
+    /// The channels to keep, in this order. By default, all.
+    pub channels: Option<Vec<String>>,
+    /// Columns that hold labels even if they look like numbers. A name that the file lacks is ignored.
+    pub label_columns: Vec<String>,
+    /// Whether to keep the values of label columns, as [`SignalFile::labels`](crate::SignalFile::labels).
+    pub keep_labels: bool,
+    /// The decimal mark of a text file (`--decimal`).
+    pub decimal: Option<Decimal>,
+    /// The unit of a time column (`--time-unit`).
+    pub time_unit: Option<TimeUnit>,
+    /// The encoding of a text file that has no byte-order mark, such as `windows-1252` (`--encoding`).
+    pub encoding: Option<String>,
+    /// Lines to pass over at the top of a text file or sheet (`--skip-lines`).
+    pub skip_lines: usize,
+    /// The sheet of a workbook (`--sheet`).
+    pub sheet: Option<String>,
+}
+
+impl ReadOptions {
+    /// Whether a channel of this name could be among those asked for.
+    pub(crate) fn may_want(&self, name: &str) -> bool {
+        self.channels.as_ref().is_none_or(|wanted| wanted.iter().any(|one| names::closeness(one, name).is_some()))
+    }
+
+    pub(crate) fn calls_label(&self, name: &str) -> bool {
+        self.label_columns.iter().any(|label| names::same_column(label, name))
+    }
+}
+
+/// The mark between a number's whole part and its fraction.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Decimal {
+    /// `1,234.5`
+    Point,
+    /// `1.234,5`
+    Comma,
+}
+
+impl FromStr for Decimal {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text {
+            "point" | "." => Ok(Self::Point),
+            "comma" | "," => Ok(Self::Comma),
+            _ => Err(format!("expected `point` or `comma`, got `{text}`")),
+        }
+    }
+}
+
+/// The unit of a time column.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct TimeUnit {
+    pub(crate) seconds: f64,
+}
+
+impl FromStr for TimeUnit {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let seconds = match names::fold(text).as_str() {
+            "ns" | "nsec" | "nanosecond" | "nanoseconds" | "nanos" => 1e-9,
+            "us" | "μs" | "usec" | "μsec" | "microsecond" | "microseconds" | "micros" => 1e-6,
+            "ms" | "msec" | "millisecond" | "milliseconds" | "millis" => 1e-3,
+            "s" | "sec" | "secs" | "second" | "seconds" | "sek" => 1.0,
+            "min" | "minute" | "minutes" => 60.0,
+            "h" | "hr" | "hour" | "hours" => 3600.0,
+            "d" | "day" | "days" => 86_400.0,
+            _ => return Err(format!("expected ns, us, ms, s, min, h or days, got `{text}`")),
+        };
+        Ok(Self { seconds })
+    }
+}
