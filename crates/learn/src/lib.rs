@@ -1,1 +1,33 @@
 //! Reducers and learners for feature tables, with searches that share their work.
+//!
+//! [`Stages`] holds the settings: selection, scaling, a reducer and a learner. [`search()`] picks one value from each
+//! of their grids on given folds, and [`Stages::fit`] turns settings into a fitted [`Pipeline`].
+//!
+//! Outputs have one column per class, on the scale of a one-hot target, and the largest is the label; or one column,
+//! in the target's units. A row's outputs have the same bits alone or in a batch, and at any thread count.
+
+mod error;
+mod grid;
+mod keys;
+pub mod learners;
+mod matrix;
+mod numeric;
+mod pipeline;
+pub mod reduce;
+mod samples;
+mod scale;
+mod search;
+mod select;
+mod stages;
+
+pub use error::{Error, Result};
+pub use grid::Grid;
+pub use learners::Learner;
+pub use matrix::Matrix;
+pub use pipeline::Pipeline;
+pub use reduce::{Reduce, Reducer};
+pub use samples::{Fold, Samples, Target, best_class};
+pub use scale::{Scale, Scaler};
+pub use search::{Axis, Loss, Search, SearchPlan, Surface, search};
+pub use select::Select;
+pub use stages::Stages;

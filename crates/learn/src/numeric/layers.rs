@@ -1,0 +1,63 @@
+//! The fitted maps that most models are made of.
+
+use fearless_simd::{Level, dispatch};
+use serde::{Deserialize, Serialize};
+
+use super::points::Points;
+use super::vector::{dot_with, gaussian};
+use crate::error::intact;
+use crate::{Matrix, Result};
+
+/// Weighted sums of a row's values.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Linear {
+    /// One row per output.
+    pub weights: Matrix,
+    pub offsets: Vec<f64>,
+}
+
+impl Linear {
+    pub fn apply(&self, x: &Matrix) -> Matrix {
+        let mut out = Matrix::zeros(x.rows(), self.offsets.len());
+        dispatch!(Level::new(), simd => {
+            for row in 0..x.rows() {
+                for (output, value) in out.row_mut(row).iter_mut().enumerate() {
+                    *value = dot_with(simd, x.row(row), self.weights.row(output)) + self.offsets[output];
+                }
+            }
+        });
+        out
+    }
+
+    /// Returns the number of outputs.
+    pub fn check(&self, columns: usize) -> Result<usize> {
+        let outputs = self.offsets.len();
+        intact(outputs > 0 && (self.weights.rows(), self.weights.cols()) == (outputs, columns), "a layer's weights")?;
+        Ok(outputs)
+    }
+}
+
+/// Weighted sums of Gaussian kernels, exp(−gamma·d²), about fixed centres.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Expansion {
+    pub centres: Points,
+    pub gamma: f64,
+    pub sums: Linear,
+}
+
+impl Expansion {
+    pub fn apply(&self, x: &Matrix) -> Matrix {
+        self.sums.apply(&kernel(self.centres.distances(x), self.gamma))
+    }
+
+    /// Returns the number of outputs.
+    pub fn check(&self, columns: usize) -> Result<usize> {
+        self.sums.check(self.centres.check(columns)?)
+    }
+}
+
+/// The Gaussian kernel of squared distances.
+pub(crate) fn kernel(mut distances: Matrix, gamma: f64) -> Matrix {
+    gaussian(distances.as_mut_slice(), gamma);
+    distances
+}

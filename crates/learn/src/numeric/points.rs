@@ -1,0 +1,154 @@
+//! Squared distances to a fixed set of rows.
+//!
+//! Each distance is a sum of squared differences in column order. So equal rows are exactly zero apart, a large offset
+//! costs no accuracy, and the result does not depend on which other rows are asked about.
+
+use fearless_simd::{Level, dispatch, f64x8, prelude::*};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::vector::LANES;
+use crate::error::intact;
+use crate::{Matrix, Result};
+
+/// Points that lie side by side in memory.
+const PANEL: usize = 4 * LANES;
+/// Columns of a panel that stay in the first-level cache together.
+const COLUMN_BLOCK: usize = 128;
+/// Queries in one parallel task.
+const QUERY_BLOCK: usize = 2 * PANEL;
+
+/// Rows, packed for measuring distances to all of them at once.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Points {
+    count: usize,
+    /// One row per panel: column 0 of its points, then column 1, and so on.
+    panels: Matrix,
+}
+
+impl Points {
+    pub fn new(x: &Matrix) -> Self {
+        let mut panels = Matrix::zeros(x.rows().div_ceil(PANEL), x.cols() * PANEL);
+        for (index, panel) in panels.iter_rows_mut().enumerate() {
+            let rows: Vec<&[f64]> = (index * PANEL..x.rows()).take(PANEL).map(|row| x.row(row)).collect();
+            for (column, slots) in panel.chunks_exact_mut(PANEL).enumerate() {
+                slots.iter_mut().zip(&rows).for_each(|(slot, row)| *slot = row[column]);
+            }
+        }
+        Self { count: x.rows(), panels }
+    }
+
+    /// Returns the number of points.
+    pub fn check(&self, columns: usize) -> Result<usize> {
+        let shape = (self.count.div_ceil(PANEL), columns.saturating_mul(PANEL));
+        intact(self.count > 0 && (self.panels.rows(), self.panels.cols()) == shape, "the stored rows and the columns")?;
+        Ok(self.count)
+    }
+
+    /// One row per query, one column per point.
+    pub fn distances(&self, queries: &Matrix) -> Matrix {
+        self.distances_up_to(queries, |_| self.count)
+    }
+
+    /// The distances among the points, whose rows `x` must be.
+    pub fn mutual_distances(&self, x: &Matrix) -> Matrix {
+        let mut distances = self.distances_up_to(x, |first| (first + QUERY_BLOCK).min(self.count));
+        super::dense::mirror_lower_triangle(&mut distances);
+        distances
+    }
+
+    /// Measures each block of queries against as many points as `reach` gives for its first row.
+    fn distances_up_to(&self, queries: &Matrix, reach: impl Fn(usize) -> usize + Sync) -> Matrix {
+        let mut distances = Matrix::zeros(queries.rows(), self.count);
+        let blocks = queries.as_slice().par_chunks(QUERY_BLOCK * queries.cols());
+        distances
+            .as_mut_slice()
+            .par_chunks_mut(QUERY_BLOCK * self.count)
+            .zip(blocks)
+            .enumerate()
+            .for_each(|(block, (out, queries))| self.measure(queries, reach(block * QUERY_BLOCK), out, self.count));
+        distances
+    }
+
+    /// Writes each query's distances to the first `reach` points into its `stride` values of `out`.
+    pub fn measure(&self, queries: &[f64], reach: usize, out: &mut [f64], stride: usize) {
+        dispatch!(Level::new(), simd => self.measure_with(simd, queries, reach, out, stride));
+    }
+
+    #[inline(always)]
+    fn measure_with<S: Simd>(&self, simd: S, queries: &[f64], reach: usize, out: &mut [f64], stride: usize) {
+        let width = self.panels.cols() / PANEL;
+        let rows = queries.len() / width;
+        // Only the widest instruction set has the registers for four queries at once.
+        let in_fours = if S::f64s::LEN == LANES { rows / 4 * 4 } else { 0 };
+        for start in (0..width).step_by(COLUMN_BLOCK) {
+            for first in (0..reach).step_by(PANEL) {
+                let panel = self.panels.row(first / PANEL).as_chunks().0;
+                let tile = Tile {
+                    panel: &panel[start..width.min(start + COLUMN_BLOCK)],
+                    points: PANEL.min(reach - first),
+                    resumed: start > 0,
+                    width,
+                    stride,
+                };
+                for row in (0..in_fours).step_by(4) {
+                    tile.add::<S, 4>(simd, &queries[row * width + start..], &mut out[row * stride + first..]);
+                }
+                for row in in_fours..rows {
+                    tile.add::<S, 1>(simd, &queries[row * width + start..], &mut out[row * stride + first..]);
+                }
+            }
+        }
+    }
+}
+
+/// Some columns of one panel.
+struct Tile<'a> {
+    panel: &'a [[f64; PANEL]],
+    points: usize,
+    /// Whether the output holds the sums over earlier columns.
+    resumed: bool,
+    width: usize,
+    stride: usize,
+}
+
+impl Tile<'_> {
+    #[inline(always)]
+    fn add<S: Simd, const QUERIES: usize>(&self, simd: S, queries: &[f64], out: &mut [f64]) {
+        let mut sums = [[f64x8::splat(simd, 0.0); PANEL / LANES]; QUERIES];
+        let mut rows = [queries; QUERIES];
+        let mut buffer = [0.0; PANEL];
+        for query in 0..QUERIES {
+            rows[query] = &queries[query * self.width..][..self.panel.len()];
+            if self.resumed {
+                self.copy(&out[query * self.stride..], &mut buffer);
+                for (sum, values) in sums[query].iter_mut().zip(buffer.chunks_exact(LANES)) {
+                    *sum = f64x8::from_slice(simd, values);
+                }
+            }
+        }
+        for (column, points) in self.panel.iter().enumerate() {
+            for query in 0..QUERIES {
+                for (sum, values) in sums[query].iter_mut().zip(points.chunks_exact(LANES)) {
+                    let difference = f64x8::from_slice(simd, values) - rows[query][column];
+                    *sum = difference.mul_add(difference, *sum);
+                }
+            }
+        }
+        for (query, sums) in sums.iter().enumerate() {
+            for (sum, values) in sums.iter().zip(buffer.chunks_exact_mut(LANES)) {
+                sum.store_slice(values);
+            }
+            self.copy(&buffer, &mut out[query * self.stride..]);
+        }
+    }
+
+    /// A full panel is copied in registers; only the last one needs a call.
+    #[inline(always)]
+    fn copy(&self, from: &[f64], to: &mut [f64]) {
+        match (from.first_chunk::<PANEL>(), to.first_chunk_mut::<PANEL>()) {
+            (Some(from), Some(to)) if self.points == PANEL => *to = *from,
+            _ => to[..self.points].copy_from_slice(&from[..self.points]),
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! Fitted stages.
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::intact;
+use crate::learners::Model;
+use crate::{Error, Matrix, Reducer, Result, Samples, Scaler, Stages};
+
+/// Everything that [`Stages::fit`] learnt.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Pipeline {
+    columns: usize,
+    outputs: usize,
+    selected: Option<Vec<usize>>,
+    scaler: Option<Scaler>,
+    reducer: Option<Reducer>,
+    model: Model,
+    notices: Vec<String>,
+}
+
+impl Pipeline {
+    pub(crate) fn learn(stages: &Stages, samples: &Samples, seed: u64) -> Result<Self> {
+        let mut notices = Vec::new();
+        let mut x = Cow::Borrowed(samples.x);
+        let selected = stages.select.as_ref().map(|select| select.choose(samples));
+        if let Some(selected) = &selected {
+            x = Cow::Owned(x.take_columns(selected));
+        }
+        let scaler = stages.scale.as_ref().map(|scale| scale.learn(&x));
+        if let Some(scaler) = &scaler {
+            x = Cow::Owned(scaler.apply(x.into_owned()));
+        }
+        let mut reducer = None;
+        if let Some(reduce) = &stages.reduce {
+            let (learnt, placed) = reduce.learn(&x)?;
+            notices.extend_from_slice(learnt.notices());
+            (reducer, x) = (Some(learnt), Cow::Owned(placed));
+        }
+        let model = stages.model.fit(&Samples { x: &x, ..*samples }, seed, &mut notices)?;
+        Ok(Self { columns: samples.x.cols(), outputs: samples.y.outputs(), selected, scaler, reducer, model, notices })
+    }
+
+    /// One row of outputs for each row of `x`: a score per class, or the number.
+    pub fn predict(&self, x: &Matrix) -> Result<Matrix> {
+        x.check_query(self.columns)?;
+        let outputs = x.map_blocks(self.outputs, |block| self.model.predictor().predict(&self.prepare(block)));
+        match outputs.as_slice().iter().position(|value| !value.is_finite()) {
+            Some(index) => Err(Error::Data(format!(
+                "the prediction for row {} is not a finite number: the row is out of all scale, or the model is damaged",
+                index / self.outputs
+            ))),
+            None => Ok(outputs),
+        }
+    }
+
+    /// The rows as the model sees them: selected, scaled and reduced.
+    pub fn transform(&self, x: &Matrix) -> Result<Matrix> {
+        x.check_query(self.columns)?;
+        Ok(x.map_blocks(self.model_columns()?, |block| self.prepare(block)))
+    }
+
+    fn prepare(&self, mut x: Matrix) -> Matrix {
+        if let Some(selected) = &self.selected {
+            x = x.take_columns(selected);
+        }
+        if let Some(scaler) = &self.scaler {
+            x = scaler.apply(x);
+        }
+        if let Some(reducer) = &self.reducer {
+            x = reducer.apply(&x);
+        }
+        x
+    }
+
+    /// Makes sure that the shapes and indices of a decoded pipeline agree, so that it cannot panic. The caller
+    /// compares [`Self::columns`] and [`Self::outputs`] with what it expects.
+    pub fn check(&self) -> Result<()> {
+        let outputs = self.model.predictor().check(self.model_columns()?)?;
+        intact(outputs == self.outputs && outputs > 0, "the model and its outputs")
+    }
+
+    /// Checks the stages before the model, and returns the number of columns that they give it.
+    fn model_columns(&self) -> Result<usize> {
+        let columns = self.selected.as_ref().map_or(self.columns, Vec::len);
+        let known = self.selected.iter().flatten().all(|&column| column < self.columns);
+        intact(columns > 0 && known, "the selection and the columns")?;
+        self.scaler.as_ref().map(|scaler| scaler.check(columns)).transpose()?;
+        let Some(reducer) = &self.reducer else { return Ok(columns) };
+        intact(reducer.columns() == columns, "the reducer and the columns")?;
+        reducer.check()
+    }
+
+    /// The number of columns that it takes.
+    pub fn columns(&self) -> usize {
+        self.columns
+    }
+
+    /// The number of columns that it puts out.
+    pub fn outputs(&self) -> usize {
+        self.outputs
+    }
+
+    /// What a user should know about the fit, such as a cap that was reached.
+    pub fn notices(&self) -> Vec<String> {
+        self.notices.clone()
+    }
+
+    /// The columns that the selection kept, best first.
+    pub fn selected(&self) -> Option<&[usize]> {
+        self.selected.as_deref()
+    }
+
+    /// With KPCA, each component's share of the variance in the kernel's space.
+    pub fn contribution_rates(&self) -> Option<Vec<f64>> {
+        self.reducer.as_ref()?.contribution_rates()
+    }
+
+    /// With a BP network, the epochs that training took.
+    pub fn epochs(&self) -> Option<usize> {
+        self.model.predictor().epochs()
+    }
+}

@@ -1,0 +1,120 @@
+//! Scaling of each column.
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::intact;
+use crate::matrix::LARGEST_VALUE;
+use crate::{Error, Matrix, Result};
+
+/// How to scale the columns. A constant column is only shifted.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "method", rename_all = "kebab-case", deny_unknown_fields)]
+pub enum Scale {
+    /// To mean 0 and standard deviation 1.
+    Standard {},
+    /// So that the training rows span `low` to `high`.
+    Range {
+        /// Where the least value goes. Default 0.
+        #[serde(default)]
+        low: f64,
+        /// Where the greatest value goes. Default 1.
+        #[serde(default = "one")]
+        high: f64,
+    },
+}
+
+fn one() -> f64 {
+    1.0
+}
+
+impl Scale {
+    /// Learns the scaling of `x`.
+    pub fn fit(&self, x: &Matrix) -> Result<Scaler> {
+        self.check()?;
+        x.check_training()?;
+        Ok(self.learn(x))
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        match *self {
+            Self::Range { low, high } if !(low < high && high - low < LARGEST_VALUE) => {
+                Err(Error::setting("high", high, format!("finite, and above a finite `low` ({low})")))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub(crate) fn learn(&self, x: &Matrix) -> Scaler {
+        let ((origins, spreads), low, span) = match *self {
+            Self::Standard {} => (means_and_deviations(x), 0.0, 1.0),
+            Self::Range { low, high } => (minima_and_ranges(x), low, high - low),
+        };
+        // A spread at the level of rounding error is no spread.
+        let factor = |(origin, &spread): (&f64, &f64)| {
+            if spread > (1e-13 * origin.abs()).max(1.0 / LARGEST_VALUE) { span / spread } else { 1.0 }
+        };
+        Scaler { factors: origins.iter().zip(&spreads).map(factor).collect(), origins, low }
+    }
+}
+
+fn means_and_deviations(x: &Matrix) -> (Vec<f64>, Vec<f64>) {
+    // Sums about the first row lose nothing to a large offset, and take one pass.
+    let first = x.row(0);
+    let (mut sums, mut squares) = (vec![0.0; x.cols()], vec![0.0; x.cols()]);
+    for row in x.iter_rows() {
+        for (((sum, square), value), first) in sums.iter_mut().zip(&mut squares).zip(row).zip(first) {
+            *sum += value - first;
+            *square += (value - first) * (value - first);
+        }
+    }
+    let rows = x.rows() as f64;
+    let moments = |((sum, square), first): ((&f64, &f64), &f64)| {
+        (first + sum / rows, (square / rows - (sum / rows).powi(2)).max(0.0).sqrt())
+    };
+    sums.iter().zip(&squares).zip(first).map(moments).unzip()
+}
+
+fn minima_and_ranges(x: &Matrix) -> (Vec<f64>, Vec<f64>) {
+    let (mut least, mut greatest) = (x.row(0).to_vec(), x.row(0).to_vec());
+    for row in x.iter_rows() {
+        for ((least, greatest), &value) in least.iter_mut().zip(&mut greatest).zip(row) {
+            (*least, *greatest) = (least.min(value), greatest.max(value));
+        }
+    }
+    let ranges = greatest.iter().zip(&least).map(|(greatest, least)| greatest - least).collect();
+    (least, ranges)
+}
+
+/// A fitted scaling.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Scaler {
+    origins: Vec<f64>,
+    factors: Vec<f64>,
+    low: f64,
+}
+
+impl Scaler {
+    /// Scales new rows.
+    pub fn transform(&self, x: &Matrix) -> Result<Matrix> {
+        x.check_query(self.origins.len())?;
+        Ok(self.apply(x.clone()))
+    }
+
+    pub(crate) fn apply(&self, mut x: Matrix) -> Matrix {
+        for row in x.iter_rows_mut() {
+            for ((value, origin), factor) in row.iter_mut().zip(&self.origins).zip(&self.factors) {
+                *value = (*value - origin) * factor + self.low;
+            }
+        }
+        x
+    }
+
+    /// The factor and offset that take a scaled column back to its own units.
+    pub(crate) fn inverse(&self, column: usize) -> (f64, f64) {
+        (1.0 / self.factors[column], self.origins[column] - self.low / self.factors[column])
+    }
+
+    pub(crate) fn check(&self, columns: usize) -> Result<()> {
+        intact(self.origins.len() == columns && self.factors.len() == columns, "the scaling and the columns")
+    }
+}
