@@ -1,0 +1,68 @@
+"""What the benchmarks share: timing rivals side by side, and printing a Markdown table."""
+
+import os
+import platform
+import time
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+THREAD_VARIABLES = ["RAYON_NUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"]
+
+
+def limit_threads(count: int) -> None:
+    """Gives every library, and every child process, the same threads. Call it before importing them."""
+    os.environ.update(dict.fromkeys(THREAD_VARIABLES, str(count)))
+
+
+def side_by_side(
+    jobs: Sequence[Callable[[], object]], budget: float = 0.2, clock: Callable[[], float] = time.perf_counter
+) -> list[float]:
+    """Each job's best time, in seconds.
+
+    The jobs take turns for three rounds, so that a slow spell of the machine meets them all. Each repeats until it
+    has had `budget` seconds, and so a job that takes longer than that runs once.
+    """
+    rounds = 3
+    times: list[list[float]] = [[] for _ in jobs]
+    spent = [0.0] * len(jobs)
+    for finished in range(1, rounds + 1):
+        for index, job in enumerate(jobs):
+            while spent[index] < budget * finished / rounds:
+                start = clock()
+                job()
+                times[index].append(clock() - start)
+                spent[index] += times[index][-1]
+    return [min(each) for each in times]
+
+
+def duration(seconds: float) -> str:
+    """Three significant digits, in the unit that suits."""
+    unit, size = ("s", 1.0) if seconds >= 0.9995 else ("ms", 1e-3) if seconds >= 0.9995e-3 else ("µs", 1e-6)
+    return f"{seconds / size:.0f} {unit}" if seconds >= 100 else f"{seconds / size:.3g} {unit}"
+
+
+def ratio(theirs: float, ours: float) -> str:
+    """How many times faster ours is."""
+    times = theirs / ours
+    return f"{times:,.0f}×" if times >= 10 else f"{times:.1f}×"
+
+
+def machine() -> str:
+    """The processor, its cores and the Python version."""
+    info = Path("/proc/cpuinfo")
+    lines = info.read_text().splitlines() if info.exists() else []
+    names = (line.partition(":")[2].strip() for line in lines if line.startswith("model name"))
+    return f"{next(names, platform.machine())}, {os.cpu_count()} cores, Python {platform.python_version()}"
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Prints each row as soon as it is measured."""
+
+    def print_row(cells: Sequence[object]) -> None:
+        print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+    print_row(header)
+    print("|" + "---|" * len(header))
+    for row in rows:
+        print_row(row)
+    print()
