@@ -1,0 +1,66 @@
+//! Reads keyword arguments, so that any wrong value is a `ValueError` that names its argument.
+
+use loadsift_signal::Error;
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+
+const MOST_THREADS: usize = 1024;
+
+/// An argument whose type has not been checked yet.
+pub type Argument<'a, 'py> = &'a Bound<'py, PyAny>;
+
+/// A type that an argument may have.
+pub trait Setting: for<'a, 'py> FromPyObject<'a, 'py> {
+    /// What the user should have passed.
+    const EXPECTED: &str;
+}
+
+impl Setting for usize {
+    const EXPECTED: &str = "a whole number above 0";
+}
+
+impl Setting for u64 {
+    const EXPECTED: &str = "a whole number from 0 to 2**64 - 1";
+}
+
+impl Setting for f64 {
+    const EXPECTED: &str = "a number";
+}
+
+impl Setting for String {
+    const EXPECTED: &str = "a name";
+}
+
+impl<T: Setting> Setting for Option<T> {
+    const EXPECTED: &str = T::EXPECTED;
+}
+
+/// The argument called `name`, as a `T`.
+pub fn read<T: Setting>(name: &'static str, value: Argument) -> PyResult<T> {
+    value.extract().map_err(|_| value_error(Error::setting(name, format!("{value:?}"), T::EXPECTED)))
+}
+
+/// Bad input, as Python spells it.
+pub fn value_error(error: impl ToString) -> PyErr {
+    PyValueError::new_err(error.to_string())
+}
+
+/// The `threads` argument.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Threads {
+    /// One for each core, or as many as `RAYON_NUM_THREADS` says.
+    All,
+    /// As many as the caller asked for.
+    Exactly(usize),
+}
+
+impl Threads {
+    /// `None` means all cores.
+    pub fn read(value: Argument) -> PyResult<Self> {
+        match read("threads", value)? {
+            None => Ok(Self::All),
+            Some(count @ 1..=MOST_THREADS) => Ok(Self::Exactly(count)),
+            Some(count) => Err(value_error(Error::setting("threads", count, format!("from 1 to {MOST_THREADS}")))),
+        }
+    }
+}
