@@ -32,6 +32,20 @@ pub enum Error {
         /// The values allowed.
         expected: String,
     },
+    /// A feature is beyond the range of a 64-bit float.
+    #[error("the feature `{column}` overflows; give the samples in larger units")]
+    Overflow {
+        /// The feature's name.
+        column: String,
+    },
+    /// Another error, in a named channel, feature family or denoiser.
+    #[error("{place}: {cause}")]
+    Within {
+        /// Where it happened.
+        place: String,
+        /// What happened.
+        cause: Box<Error>,
+    },
     /// The caller raised its stop flag.
     #[error("stopped before the end")]
     Stopped,
@@ -44,6 +58,16 @@ impl Error {
     /// Refuses a setting.
     pub fn setting(name: &'static str, received: impl ToString, expected: impl ToString) -> Self {
         Self::Setting { name, received: received.to_string(), expected: expected.to_string() }
+    }
+
+    /// Says where this happened.
+    pub(crate) fn within(self, place: String) -> Self {
+        Self::Within { place, cause: Box::new(self) }
+    }
+
+    /// Refuses a share outside 0 to 1.
+    pub(crate) fn check_share(name: &'static str, share: f64) -> Result<()> {
+        if (0.0..=1.0).contains(&share) { Ok(()) } else { Err(Self::setting(name, share, "from 0 to 1")) }
     }
 
     /// Refuses a count outside `allowed`.

@@ -49,11 +49,16 @@ impl Fft {
         bins
     }
 
-    /// The inverse of [`forward`](Self::forward), times the length. The first bin and the Nyquist bin must be real.
+    /// The inverse of [`forward`](Self::forward), times the length. `bins` is used as scratch.
     pub fn inverse(&self, bins: &mut [Complex64]) -> Vec<f64> {
         let plan = self.inverse.get_or_init(|| RealFftPlanner::new().plan_fft_inverse(self.length));
         let mut samples = plan.make_output_vec();
-        plan.process(bins, &mut samples).expect("the bins are those of a real signal");
+        // The planner refuses anything else here, even the NaN of an overflow.
+        bins[0].im = 0.0;
+        if self.length.is_multiple_of(2) {
+            bins[self.length / 2].im = 0.0;
+        }
+        plan.process(bins, &mut samples).expect("the buffers have the plan's length");
         samples
     }
 }

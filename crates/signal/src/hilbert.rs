@@ -12,19 +12,12 @@ use crate::{Error, Result, spectrum};
 pub fn transform(signal: &[f64]) -> Result<Vec<f64>> {
     Error::check_signal(signal, 1)?;
     let fft = Fft::of_length(signal.len());
-    let mut bins = fft.forward(&mut signal.to_vec());
-    let scale = 1.0 / signal.len() as f64;
-    bins.iter_mut().for_each(|bin| *bin = Complex64::new(bin.im, -bin.re) * scale);
-    bins[0] = Complex64::ZERO;
-    bins[signal.len().div_ceil(2)..].fill(Complex64::ZERO);
-    Ok(fft.inverse(&mut bins))
+    Ok(quadrature(&fft, fft.forward(&mut signal.to_vec()), signal.len()))
 }
 
 /// The instantaneous amplitude, or envelope, at each sample.
 pub fn amplitude(signal: &[f64]) -> Result<Vec<f64>> {
-    let mut envelope = transform(signal)?;
-    envelope.iter_mut().zip(signal).for_each(|(value, sample)| *value = (*value * *value + sample * sample).sqrt());
-    Ok(envelope)
+    Ok(magnitudes(transform(signal)?, signal))
 }
 
 /// The instantaneous frequency at each sample, in Hz: the central difference of the unwrapped phase, and the
@@ -41,5 +34,31 @@ pub fn frequency(signal: &[f64], sample_rate: f64) -> Result<Vec<f64>> {
 /// envelope's.
 pub fn envelope_spectrum(signal: &[f64]) -> Result<Vec<f64>> {
     Error::check_signal(signal, 1)?;
-    spectrum::amplitude(&centred(&amplitude(&centred(signal))?))
+    spectrum::amplitude(&centred(&amplitude_above(signal, 0.0)))
+}
+
+/// The envelope of what lies above a share of the Nyquist frequency, which never includes the mean.
+pub(crate) fn amplitude_above(signal: &[f64], share: f64) -> Vec<f64> {
+    let (fft, length) = (Fft::of_length(signal.len()), signal.len());
+    let mut passed = centred(signal);
+    let mut bins = fft.forward(&mut passed.clone());
+    if share > 0.0 {
+        bins[..(share * (length / 2) as f64) as usize].fill(Complex64::ZERO);
+        passed = fft.inverse(&mut bins.iter().map(|bin| bin / length as f64).collect::<Vec<_>>());
+    }
+    magnitudes(quadrature(&fft, bins, length), &passed)
+}
+
+/// The signal of these bins, with every frequency a quarter of a cycle late.
+fn quadrature(fft: &Fft, mut bins: Vec<Complex64>, length: usize) -> Vec<f64> {
+    let scale = 1.0 / length as f64;
+    bins.iter_mut().for_each(|bin| *bin = Complex64::new(bin.im, -bin.re) * scale);
+    bins[0] = Complex64::ZERO;
+    bins[length.div_ceil(2)..].fill(Complex64::ZERO);
+    fft.inverse(&mut bins)
+}
+
+fn magnitudes(mut imaginary: Vec<f64>, real: &[f64]) -> Vec<f64> {
+    imaginary.iter_mut().zip(real).for_each(|(im, re)| *im = (*im * *im + re * re).sqrt());
+    imaginary
 }

@@ -100,3 +100,32 @@ pub(crate) fn correlation(first: &[f64], second: &[f64]) -> f64 {
     let covariance = sum_by_pairs(first, second, |x, y| (x - a.mean) * (y - b.mean)) / first.len() as f64;
     ratio(covariance, a.std() * b.std()).clamp(-1.0, 1.0)
 }
+
+/// The least-squares slope of values that are one step apart.
+pub(crate) fn slope(values: &[f64]) -> f64 {
+    let (count, centre) = (values.len() as f64, mean(values));
+    let moment = values.iter().enumerate().map(|(i, value)| (i as f64 - (count - 1.0) / 2.0) * (value - centre));
+    ratio(moment.sum(), count * (count * count - 1.0) / 12.0)
+}
+
+/// The index of the first of the greatest values.
+pub(crate) fn position_of_greatest(values: impl IntoIterator<Item = f64>) -> usize {
+    let greater = |best: (usize, f64), next: (usize, f64)| if next.1 > best.1 { next } else { best };
+    values.into_iter().enumerate().fold((0, f64::NEG_INFINITY), greater).0
+}
+
+/// The values at the nearest ranks to some shares, which must rise.
+pub(crate) fn quantiles<const COUNT: usize>(values: &[f64], shares: [f64; COUNT]) -> [f64; COUNT] {
+    fn place(keys: &mut [i64], offset: usize, ranks: &[usize]) {
+        let Some(&rank) = ranks.get(ranks.len() / 2) else { return };
+        let (below, _, above) = keys.select_nth_unstable(rank - offset);
+        place(below, offset, &ranks[..ranks.partition_point(|&other| other < rank)]);
+        place(above, rank + 1, &ranks[ranks.partition_point(|&other| other <= rank)..]);
+    }
+    // Flipping the magnitude of negative floats, which undoes itself, gives integers in the same order.
+    let flipped = |bits: i64| bits ^ ((bits >> 63) & i64::MAX);
+    let mut keys: Vec<i64> = values.iter().map(|value| flipped(value.to_bits().cast_signed())).collect();
+    let ranks = shares.map(|share| (share * (values.len() - 1) as f64).round() as usize);
+    place(&mut keys, 0, &ranks);
+    ranks.map(|rank| f64::from_bits(flipped(keys[rank]).cast_unsigned()))
+}

@@ -22,7 +22,8 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use self::filters::Wavelet;
-use self::split::Tier;
+pub(crate) use self::split::Tier;
+use crate::decompose::simd;
 use crate::{Error, Result};
 
 /// The deepest tree: 4,096 nodes.
@@ -72,7 +73,7 @@ impl Extension {
     }
 
     /// The index of the value that stands at `position`, which may lie beyond either end.
-    fn source(self, position: isize, length: usize) -> usize {
+    pub(crate) fn source(self, position: isize, length: usize) -> usize {
         match self {
             Self::Periodization => (position.rem_euclid(length.next_multiple_of(2) as isize) as usize).min(length - 1),
             Self::Symmetric => {
@@ -182,10 +183,15 @@ impl PacketTree {
         Ok(self.nodes(signal)?.into_par_iter().enumerate().map(part).collect())
     }
 
+    /// About how many nanoseconds the tree takes for each sample.
+    pub(crate) fn work_per_sample(&self) -> f64 {
+        self.level as f64 * (0.3 + 0.03 * self.taps() as f64)
+    }
+
     /// Shows `visit` each level in turn, from 1.
     pub(crate) fn descend(&self, signal: &[f64], visit: impl FnMut(usize, &Tier)) -> Result<()> {
         Error::check_signal(signal, 1)?;
-        split::descend(fearless_simd::Level::new(), self, signal, visit);
+        split::descend(simd::level(), self, signal, visit);
         Ok(())
     }
 

@@ -9,6 +9,7 @@ use std::cell::Cell;
 use fearless_simd::{Level, dispatch, prelude::*};
 
 use super::{Extension, PacketTree, natural_index};
+use crate::decompose::simd;
 
 /// Vectors filtered together, enough to hide the latency of a multiply-add.
 const UNROLL: usize = 4;
@@ -34,7 +35,7 @@ impl Tier<'_> {
     /// Each node's sum of squares, in frequency order.
     pub fn energies(&self) -> Vec<f64> {
         let mut sums = vec![0.0; self.nodes.max(STEP)];
-        dispatch!(Level::new(), _ => add_squares(self.values, &mut sums));
+        dispatch!(simd::level(), _ => add_squares(self.values, &mut sums));
         (0..self.nodes).map(|node| sums[natural_index(node)..].iter().step_by(self.nodes).sum()).collect()
     }
 
@@ -184,15 +185,12 @@ mod tests {
 
     #[test]
     fn every_instruction_set_agrees_with_a_naive_filter_bank() {
-        let mut processors = vec![Level::new(), Level::baseline()];
-        #[cfg(target_arch = "x86_64")]
-        processors.extend(Level::new().as_avx2().map(Level::Avx2));
         for (wavelet, length) in [("haar", 1), ("db3", 2), ("dmey", 3), ("bior2.2", 59), ("db3", 2501), ("dmey", 4096)]
         {
             let signal: Vec<f64> = (0..length).map(|i| f64::from(i * i % 17) - 8.0).collect();
             for extension in [Extension::Periodization, Extension::Symmetric] {
                 let tree = PacketTree::new(wavelet, 7, extension).unwrap();
-                for &processor in &processors {
+                for processor in crate::processors() {
                     let mut expected = vec![signal.clone()];
                     descend(processor, &tree, &signal, |_, tier| {
                         let children = |parent: &Vec<f64>| [0, 1].map(|side| naive_child(&tree, parent, side));

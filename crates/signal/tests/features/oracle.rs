@@ -27,3 +27,24 @@ pub fn assert_close(found: &[f64], expected: &[f64], tolerance: f64, what: &str)
         assert!((a - b).abs() <= tolerance * b.abs().max(1.0), "{what}: value {i} is {a}, not {b}");
     }
 }
+
+/// A cosine whose frequency is in cycles per sample.
+pub fn tone(length: usize, frequency: f64, phase: f64) -> Vec<f64> {
+    (0..length).map(|i| (std::f64::consts::TAU * frequency * i as f64 + phase).cos()).collect()
+}
+
+pub fn mixed(first: &[f64], second: &[f64], gain: f64) -> Vec<f64> {
+    first.iter().zip(second).map(|(a, b)| a + gain * b).collect()
+}
+
+pub fn scaled(signal: &[f64], gain: f64) -> Vec<f64> {
+    signal.iter().map(|sample| gain * sample).collect()
+}
+
+pub fn mean(values: &[f64]) -> f64 {
+    values.iter().sum::<f64>() / values.len() as f64
+}
+
+pub fn rms_difference(first: &[f64], second: &[f64]) -> f64 {
+    mean(&mixed(first, second, -1.0).iter().map(|difference| difference * difference).collect::<Vec<_>>()).sqrt()
+}
