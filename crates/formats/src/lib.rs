@@ -21,7 +21,7 @@ mod write;
 pub use axis::Timing;
 pub use error::{Error, Problem, Result};
 pub use options::{Decimal, ReadOptions, TimeUnit};
-pub use read::read;
+pub use read::{read, read_text};
 pub use signal::{Aside, Channel, Labels, Role, SignalFile};
 pub use table::{Row, Table, is_manifest, read_table, read_table_with};
 pub use text::number::parse as parse_number;

@@ -56,3 +56,10 @@ pub(crate) fn check_channels(count: usize) -> Result<(), Problem> {
     }
     Ok(())
 }
+
+pub(crate) fn check_table(bytes: usize) -> Result<(), Problem> {
+    if bytes > TABLE_BYTES {
+        return Err(Problem::TooLarge(format!("a table or recipe may hold {} MiB", TABLE_BYTES >> 20)));
+    }
+    Ok(())
+}

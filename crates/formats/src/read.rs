@@ -4,12 +4,22 @@ use std::fs::File;
 use std::io::{Chain, Cursor, Read};
 use std::path::Path;
 
-use crate::{Problem, ReadOptions, Result, SignalFile, mat5, text};
+use crate::{Problem, ReadOptions, Result, SignalFile, limits, mat5, text};
 
 /// Reads the signals of a file in any known format.
 pub fn read(path: impl AsRef<Path>, options: &ReadOptions) -> Result<SignalFile> {
     let path = path.as_ref();
     Source::open(path).and_then(|source| source.signals(options)?.finish(options)).map_err(|problem| problem.at(path))
+}
+
+/// Reads a small text file, such as a recipe: UTF-8, or UTF-16 with a byte-order mark.
+pub fn read_text(path: impl AsRef<Path>) -> Result<String> {
+    let whole = || {
+        let mut text = String::new();
+        text::decoded(File::open(&path)?, None)?.take(limits::TABLE_BYTES as u64 + 1).read_to_string(&mut text)?;
+        limits::check_table(text.len()).map(|()| text)
+    };
+    whole().map_err(|problem| problem.at(path.as_ref()))
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -82,7 +82,8 @@ impl Labels {
 }
 
 impl Channel {
-    pub(crate) fn new(name: impl Into<String>, samples: Vec<f64>) -> Self {
+    /// A channel with no unit and no rate.
+    pub fn new(name: impl Into<String>, samples: Vec<f64>) -> Self {
         Self { name: name.into(), samples, ..Self::default() }
     }
 

@@ -107,9 +107,7 @@ impl Table {
         let mut stream = Source::open(path)?.text(options)?;
         let mut text = Top::read(&mut stream, options.skip_lines)?.text;
         stream.take(limits::TABLE_BYTES as u64).read_to_end(&mut text)?;
-        if text.len() > limits::TABLE_BYTES {
-            return Err(Problem::TooLarge(format!("a table may hold {} MiB", limits::TABLE_BYTES >> 20)));
-        }
+        limits::check_table(text.len())?;
         let mut scanner = Scanner::new(&text, separator(&text)?);
         let records = scanner.records(usize::MAX)?;
         scanner.check_quotes()?;
