@@ -7,15 +7,23 @@ use crate::{Error, Grid, Result};
 pub(crate) enum Domain {
     Positive,
     NotNegative,
+    /// Above 0 and up to 1.
+    Share,
+    ShareOrCount,
     /// A whole number from 1 to this.
     Count(usize),
 }
 
 impl Domain {
     pub fn check(self, name: &str, value: f64) -> Result<()> {
+        let is_share = value > 0.0 && value <= 1.0;
         let expected = match self {
             Self::Positive if !(1e-100..=1e100).contains(&value) => "above 0 (from 1e-100 to 1e100)".into(),
             Self::NotNegative if !(0.0..=1e100).contains(&value) => "from 0 to 1e100".into(),
+            Self::Share if !is_share => "above 0 and at most 1".into(),
+            Self::ShareOrCount if !(is_share || (value > 1.0 && value.fract() == 0.0)) => {
+                "a share above 0 and at most 1, or a whole number".into()
+            }
             Self::Count(most) if !(1.0..=most as f64).contains(&value) || value.fract() != 0.0 => {
                 format!("a whole number from 1 to {most}")
             }

@@ -6,6 +6,7 @@
 //! Outputs have one column per class, on the scale of a one-hot target, and the largest is the label; or one column,
 //! in the target's units. A row's outputs have the same bits alone or in a batch, and at any thread count.
 
+pub mod bands;
 mod error;
 mod grid;
 mod keys;

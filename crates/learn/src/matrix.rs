@@ -136,12 +136,17 @@ impl Matrix {
         Self::from_fn(self.cols, self.rows, |column, row| self.data[row * self.cols + column])
     }
 
+    /// Sums about the first row lose nothing to a large offset, and are exact for a constant column.
     pub(crate) fn column_means(&self) -> Vec<f64> {
-        let mut sums = vec![0.0; self.cols];
+        let (first, mut sums) = (self.row(0), vec![0.0; self.cols]);
         for row in self.iter_rows() {
-            sums.iter_mut().zip(row).for_each(|(sum, value)| *sum += value);
+            sums.iter_mut().zip(row).zip(first).for_each(|((sum, value), first)| *sum += value - first);
         }
-        sums.iter().map(|sum| sum / self.rows as f64).collect()
+        sums.iter().zip(first).map(|(sum, first)| first + sum / self.rows as f64).collect()
+    }
+
+    pub(crate) fn trace(&self) -> f64 {
+        (0..self.rows).map(|row| self.row(row)[row]).sum()
     }
 
     /// Maps blocks of rows to rows of `width` values, in parallel, so that scratch memory stays small.

@@ -1,15 +1,28 @@
 //! The learners. Each is one file with its settings and its fitted model, and one line in `register!` below.
 
+mod bp;
 pub(crate) mod grnn;
+mod kernel_ridge;
+mod kernel_sum;
+mod ls_svm;
+mod rbf_network;
+mod ridge;
 mod svm;
+mod trees;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+pub use bp::{Bp, Training};
 pub use grnn::Grnn;
+pub use kernel_ridge::KernelRidge;
+pub use ls_svm::LsSvm;
+pub use rbf_network::RbfNetwork;
+pub use ridge::Ridge;
 pub use svm::Svm;
+pub use trees::{Boosting, ExtraTrees, Forest};
 
 use crate::keys::{Key, Tunable};
 use crate::samples::Subset;
@@ -28,7 +41,7 @@ pub(crate) trait Method: Tunable + Sync {
     /// Rough nanoseconds for [`Self::sweep`].
     fn work(&self, size: Size) -> f64;
 
-    /// Fits with each key's middle value.
+    /// Fits settings that have one value per key.
     fn fit(&self, samples: &Samples, seed: u64) -> Result<Self::Model>;
 
     /// The outputs for the test rows, one candidate after another. Learners override this to share work.
@@ -154,6 +167,22 @@ register! {
     Svm,
     /// A general regression neural network.
     Grnn,
+    /// A back-propagation network.
+    Bp,
+    /// A least-squares support vector machine.
+    LsSvm,
+    /// A radial basis function network.
+    RbfNetwork,
+    /// Ridge regression.
+    Ridge,
+    /// Kernel ridge regression.
+    KernelRidge,
+    /// A random forest.
+    Forest,
+    /// Extremely randomised trees.
+    ExtraTrees,
+    /// Gradient boosting.
+    Boosting,
 }
 
 impl Learner {

@@ -2,8 +2,12 @@
 //!
 //! faer always runs on one thread here, since the way it splits work would change the bits. Sets of vectors are rows.
 
+use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::linalg::cholesky::llt;
 use faer::linalg::matmul::matmul;
-use faer::{Accum, MatMut, MatRef, Par, Side};
+use faer::linalg::matmul::triangular::{self, BlockStructure};
+use faer::{Accum, MatMut, MatRef, Par};
+use rayon::prelude::*;
 
 use crate::{Error, Matrix, Result};
 
@@ -32,6 +36,55 @@ pub(crate) fn row_products(a: &Matrix, b: &Matrix) -> Matrix {
     multiply(view(a), view(b).transpose())
 }
 
+/// Which vectors of a matrix are meant.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Side {
+    Rows,
+    Columns,
+}
+
+/// Adds the inner products among the rows or the columns of `x` to the upper triangle of `sum`.
+pub(crate) fn add_gram(sum: &mut Matrix, x: &Matrix, side: Side) {
+    let vectors = if side == Side::Rows { view(x) } else { view(x).transpose() };
+    let (lower, whole) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
+    let sum = view_mut(sum).transpose_mut();
+    triangular::matmul(sum, lower, Accum::Add, vectors, whole, vectors.transpose(), whole, 1.0, Par::Seq);
+}
+
+/// The factor of a positive definite matrix.
+pub(crate) struct Cholesky(Matrix);
+
+impl Cholesky {
+    /// Factors a semidefinite matrix, of which the upper triangle is read, with `shift` added along its diagonal. A
+    /// shift that rounding would swallow is raised.
+    pub fn new(mut matrix: Matrix, shift: impl Fn(usize) -> f64) -> Result<Self> {
+        let (size, trace) = (matrix.rows(), matrix.trace());
+        let least = if trace > 1e-250 { 4e-15 * trace } else { 1.0 };
+        (0..size).for_each(|row| matrix.row_mut(row)[row] += shift(row).max(least));
+        let mut scratch =
+            MemBuffer::new(llt::factor::cholesky_in_place_scratch::<f64>(size, Par::Seq, Default::default()));
+        let (lower, stack) = (view_mut(&mut matrix).transpose_mut(), MemStack::new(&mut scratch));
+        llt::factor::cholesky_in_place(lower, Default::default(), Par::Seq, stack, Default::default()).map_err(
+            |_| Error::Data("the system is too close to singular; scale the features or regularise more".into()),
+        )?;
+        Ok(Self(matrix))
+    }
+
+    /// Solves for each row of `right`.
+    pub fn solve(&self, mut right: Matrix) -> Matrix {
+        let columns = view_mut(&mut right).transpose_mut();
+        llt::solve::solve_in_place(view(&self.0).transpose(), columns, Par::Seq, MemStack::new(&mut []));
+        right
+    }
+}
+
+/// Solves (A + shift·I)·x = b for each shift in turn, and each row b of `right`. The upper triangle of A is read.
+pub(crate) fn solve_shifted(matrix: &Matrix, shifts: &[f64], right: &Matrix) -> Result<Matrix> {
+    let solve = |&shift: &f64| Ok(Cholesky::new(matrix.clone(), |_| shift)?.solve(right.clone()).into_vec());
+    let solutions: Vec<_> = shifts.par_iter().map(solve).collect::<Result<_>>()?;
+    Ok(Matrix::new(shifts.len() * right.rows(), right.cols(), solutions.concat()))
+}
+
 /// Makes a square matrix symmetric from its lower triangle.
 pub(crate) fn mirror_lower_triangle(matrix: &mut Matrix) {
     const TILE: usize = 16;
@@ -56,7 +109,8 @@ pub(crate) struct Eigen {
 pub(crate) fn eigen(matrix: &Matrix, count: usize) -> Result<Eigen> {
     let last = matrix.rows() - 1;
     let found = view(matrix)
-        .self_adjoint_eigen(Side::Lower)
+        .transpose()
+        .self_adjoint_eigen(faer::Side::Upper)
         .map_err(|_| Error::Data("the eigenvalues did not converge; scale the features".into()))?;
     Ok(Eigen {
         values: (0..count).map(|index| found.S()[last - index]).collect(),

@@ -7,7 +7,7 @@ use rand::RngExt;
 
 use super::dense::{Eigen, eigen, product, row_products};
 use super::random_stream;
-use super::vector::{add_scaled, dot, multiply};
+use super::vector::{add_scaled, centre, dot, multiply};
 use crate::{Matrix, Result};
 
 /// A pair has converged when its residual is this share of the largest eigenvalue.
@@ -28,6 +28,12 @@ pub(crate) fn top_eigen(size: usize, count: usize, apply: impl Fn(&Matrix) -> Ma
         multiply(vector, largest.signum());
     }
     Ok(found)
+}
+
+/// Subtracts each row's mean. On both sides of an operator, this leaves out the constant vector.
+pub(crate) fn centred(mut vectors: Matrix) -> Matrix {
+    vectors.iter_rows_mut().for_each(|vector| _ = centre(vector));
+    vectors
 }
 
 fn lanczos(size: usize, count: usize, apply: impl Fn(&Matrix) -> Matrix) -> Result<Eigen> {

@@ -4,9 +4,9 @@ use fearless_simd::{Level, dispatch};
 use serde::{Deserialize, Serialize};
 
 use super::points::Points;
-use super::vector::{dot_with, gaussian};
+use super::vector::{dot_with, gaussian, multiply};
 use crate::error::intact;
-use crate::{Matrix, Result};
+use crate::{Matrix, Result, Scaler};
 
 /// Weighted sums of a row's values.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -29,8 +29,17 @@ impl Linear {
         out
     }
 
-    /// Returns the number of outputs.
-    pub fn check(&self, columns: usize) -> Result<usize> {
+    /// Makes a map that was fitted to scaled targets answer in their own units.
+    pub fn unscale(&mut self, targets: &Scaler) {
+        for (output, offset) in self.offsets.iter_mut().enumerate() {
+            let (factor, origin) = targets.inverse(output);
+            multiply(self.weights.row_mut(output), factor);
+            *offset = *offset * factor + origin;
+        }
+    }
+
+    /// Checks the shapes against a width of input, and returns the number of outputs.
+    pub fn outputs(&self, columns: usize) -> Result<usize> {
         let outputs = self.offsets.len();
         intact(outputs > 0 && (self.weights.rows(), self.weights.cols()) == (outputs, columns), "a layer's weights")?;
         Ok(outputs)
@@ -46,13 +55,25 @@ pub(crate) struct Expansion {
 }
 
 impl Expansion {
+    /// Drops the centres, which are the rows of `x`, that have no weight.
+    pub fn pruned(self, x: &Matrix) -> Self {
+        let Linear { weights, offsets } = self.sums;
+        let mut used: Vec<usize> =
+            (0..x.rows()).filter(|&row| weights.column(row).any(|weight| weight != 0.0)).collect();
+        if used.is_empty() {
+            used.push(0);
+        }
+        let centres = if used.len() == x.rows() { self.centres } else { Points::new(&x.take_rows(&used)) };
+        Self { centres, gamma: self.gamma, sums: Linear { weights: weights.take_columns(&used), offsets } }
+    }
+
     pub fn apply(&self, x: &Matrix) -> Matrix {
         self.sums.apply(&kernel(self.centres.distances(x), self.gamma))
     }
 
-    /// Returns the number of outputs.
-    pub fn check(&self, columns: usize) -> Result<usize> {
-        self.sums.check(self.centres.check(columns)?)
+    /// Checks the shapes against a width of input, and returns the number of outputs.
+    pub fn outputs(&self, columns: usize) -> Result<usize> {
+        self.sums.outputs(self.centres.check(columns)?)
     }
 }
 

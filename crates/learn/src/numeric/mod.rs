@@ -6,6 +6,7 @@
 pub(crate) mod dense;
 pub(crate) mod krylov;
 pub(crate) mod layers;
+pub(crate) mod neighbours;
 pub(crate) mod points;
 pub(crate) mod vector;
 

@@ -40,19 +40,31 @@ pub(crate) fn exp2<S: Simd>(simd: S, x: f64x8<S>) -> f64x8<S> {
     x.simd_gt(LEAST_EXPONENT).select(scaled, f64x8::splat(simd, 0.0))
 }
 
+/// Maps values eight at a time, the last few included, so that a value's place never changes its result.
+#[inline(always)]
+fn map_in_place<S: Simd>(simd: S, values: &mut [f64], map: impl Fn(f64x8<S>) -> f64x8<S>) {
+    let (blocks, rest) = values.as_chunks_mut();
+    for block in blocks {
+        map(load(simd, block)).store_array(block);
+    }
+    if !rest.is_empty() {
+        let mut last = [0.0; LANES];
+        last[..rest.len()].copy_from_slice(rest);
+        rest.copy_from_slice(&map(load(simd, &last)).to_array()[..rest.len()]);
+    }
+}
+
 /// Turns squared distances d into the kernel values exp(−gamma·d).
 pub(crate) fn gaussian(values: &mut [f64], gamma: f64) {
     let rate = -gamma * LOG2_E;
-    let (blocks, rest) = values.as_chunks_mut();
-    let mut last = [0.0; LANES];
-    last[..rest.len()].copy_from_slice(rest);
+    dispatch!(Level::new(), simd => map_in_place(simd, values, #[inline(always)] |d| exp2(simd, d * rate)));
+}
+
+/// Turns each x into 1 / (1 + exp(−x)).
+pub(crate) fn logistic(values: &mut [f64]) {
     dispatch!(Level::new(), simd => {
-        for block in blocks {
-            exp2(simd, load(simd, block) * rate).store_array(block);
-        }
-        exp2(simd, load(simd, &last) * rate).store_array(&mut last);
+        map_in_place(simd, values, #[inline(always)] |x| (exp2(simd, (x * -LOG2_E).min(300.0)) + 1.0).recip());
     });
-    rest.copy_from_slice(&last[..rest.len()]);
 }
 
 /// The inner product, inside a kernel.

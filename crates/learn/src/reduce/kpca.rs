@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Map, Reduction};
 use crate::keys::{Domain, Key, Tunable};
 use crate::numeric::dense::{Eigen, product};
-use crate::numeric::krylov::top_eigen;
+use crate::numeric::krylov::{centred, top_eigen};
 use crate::numeric::layers::{Expansion, Linear, kernel};
 use crate::numeric::points::Points;
 use crate::numeric::vector::{centre, multiply};
@@ -70,10 +70,6 @@ impl Reduction for Kpca {
         let centres = Points::new(x);
         let kernel = kernel(centres.mutual_distances(x), gamma);
         // The centred kernel is H·K·H, where H subtracts the mean.
-        let centred = |mut vectors: Matrix| {
-            vectors.iter_rows_mut().for_each(|vector| _ = centre(vector));
-            vectors
-        };
         let Eigen { values, vectors } =
             top_eigen(rows, self.components.count(), |vectors| centred(product(&centred(vectors.clone()), &kernel)))?;
 

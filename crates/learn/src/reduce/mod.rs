@@ -1,14 +1,18 @@
 //! Reducers: maps from many columns to a few.
 
 mod kpca;
+mod lle;
+mod tsne;
 
 use serde::{Deserialize, Serialize};
 
 pub use kpca::Kpca;
+pub use lle::Lle;
+pub use tsne::Tsne;
 
 use crate::keys::{Key, Tunable};
 use crate::samples::evenly_spaced;
-use crate::{Error, Matrix, Result};
+use crate::{Error, Grid, Matrix, Result};
 
 /// How to reduce the columns.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -16,6 +20,11 @@ use crate::{Error, Matrix, Result};
 pub enum Reduce {
     /// Kernel principal components.
     Kpca(Kpca),
+    /// Locally linear embedding.
+    Lle(Lle),
+    /// t-SNE, which only [`Reduce::embed`] takes.
+    #[serde(rename = "t-sne", alias = "tsne")]
+    Tsne(Tsne),
 }
 
 /// A reducer's settings, whose last key is the number of components. Fewer components are the first of more.
@@ -44,14 +53,18 @@ impl Reduce {
     }
 
     /// Places the rows of `x`, as for a picture.
-    pub fn embed(&self, x: &Matrix, _seed: u64) -> Result<Matrix> {
-        Ok(self.fit_transform(x)?.1)
+    pub fn embed(&self, x: &Matrix, seed: u64) -> Result<Matrix> {
+        match self {
+            Self::Tsne(tsne) => x.check_training().and_then(|()| tsne.embed(x, seed)),
+            _ => Ok(self.fit_transform(x)?.1),
+        }
     }
 
     /// The numbers of components to try.
-    pub(crate) fn components(&self) -> &crate::Grid {
+    pub(crate) fn components(&self) -> Grid {
         match self {
-            Self::Kpca(kpca) => &kpca.components,
+            Self::Kpca(Kpca { components, .. }) | Self::Lle(Lle { components, .. }) => components.clone(),
+            Self::Tsne(_) => 2.0.into(),
         }
     }
 
@@ -68,6 +81,8 @@ impl Reduce {
         }
         let (mut reducer, placed) = match self {
             Self::Kpca(kpca) => learn_within_limit(kpca, x)?,
+            Self::Lle(lle) => learn_within_limit(lle, x)?,
+            Self::Tsne(_) => return Err(pictures_only()),
         };
         if placed.cols() < components {
             let found = placed.cols();
@@ -80,9 +95,19 @@ impl Reduce {
         let maps = self.candidate_count() / self.components().len();
         let one_map = match self {
             Self::Kpca(kpca) => kpca.work(rows.min(Kpca::ROW_LIMIT) as f64, columns as f64),
+            Self::Lle(lle) => lle.work(rows.min(Lle::ROW_LIMIT) as f64, columns as f64),
+            Self::Tsne(_) => 0.0,
         };
         maps as f64 * one_map
     }
+}
+
+fn pictures_only() -> Error {
+    Error::setting(
+        "method",
+        "\"t-sne\"",
+        "\"kpca\" or \"lle\": t-SNE cannot place new rows, so it serves only for pictures",
+    )
 }
 
 fn learn_within_limit<R: Reduction>(settings: &R, x: &Matrix) -> Result<(Reducer, Matrix)> {
@@ -101,12 +126,16 @@ impl Tunable for Reduce {
     fn keys(&mut self) -> Vec<Key<'_>> {
         match self {
             Self::Kpca(kpca) => kpca.keys(),
+            Self::Lle(lle) => lle.keys(),
+            Self::Tsne(_) => Vec::new(),
         }
     }
 
     fn check_rest(&self) -> Result<()> {
         match self {
             Self::Kpca(kpca) => kpca.check_rest(),
+            Self::Lle(lle) => lle.check_rest(),
+            Self::Tsne(_) => Err(pictures_only()),
         }
     }
 }
@@ -123,6 +152,7 @@ pub struct Reducer {
 #[serde(rename_all = "kebab-case")]
 enum Map {
     Kpca(kpca::Projection),
+    Lle(lle::Atlas),
 }
 
 impl Reducer {
@@ -136,7 +166,8 @@ impl Reducer {
     pub fn check(&self) -> Result<usize> {
         crate::error::intact(self.columns > 0, "the reducer and the columns")?;
         match &self.map {
-            Map::Kpca(projection) => projection.expansion.check(self.columns),
+            Map::Kpca(projection) => projection.expansion.outputs(self.columns),
+            Map::Lle(atlas) => atlas.outputs(self.columns),
         }
     }
 
@@ -163,6 +194,7 @@ impl Reducer {
     fn projection(&self) -> Option<&kpca::Projection> {
         match &self.map {
             Map::Kpca(projection) => Some(projection),
+            Map::Lle(_) => None,
         }
     }
 
@@ -173,6 +205,7 @@ impl Reducer {
     pub(crate) fn apply(&self, x: &Matrix) -> Matrix {
         match &self.map {
             Map::Kpca(projection) => projection.expansion.apply(x),
+            Map::Lle(atlas) => atlas.apply(x),
         }
     }
 }

@@ -75,3 +75,58 @@ fn svm_for_numbers() {
 fn grnn() {
     assert_close(predict(&numbers(160, 6, 1), "grnn", "spread = 0.3").as_slice(), &oracle("grnn"), 1e-11);
 }
+
+#[test]
+fn ridge_on_tall_and_wide_tables() {
+    assert_close(predict(&numbers(160, 6, 1), "ridge", "alpha = 0.5").as_slice(), &oracle("ridge"), 1e-11);
+    let wide = numbers(30, 300, 3).fit(&model("ridge", "alpha = 0.5"));
+    assert_close(wide.predict(&numbers(10, 300, 4).x).unwrap().as_slice(), &oracle("ridge_wide"), 1e-11);
+}
+
+#[test]
+fn kernel_ridge() {
+    let found = predict(&numbers(160, 6, 1), "kernel-ridge", "gamma = 0.5, alpha = 0.01");
+    assert_close(found.as_slice(), &oracle("kernel_ridge"), 1e-9);
+}
+
+#[test]
+fn tree_ensembles_are_as_accurate() {
+    for (method, keys) in [("forest", "max_features = 0.5"), ("extra-trees", "max_features = 0.5"), ("boosting", "")] {
+        for (make, expected) in [classes, numbers].into_iter().zip(oracle(&method.replace('-', "_"))) {
+            let (train, test) = (make(600, 10, 5), make(2000, 10, 6));
+            let error = test.error(&train.fit(&model(method, keys)).predict(&test.x).unwrap());
+            println!("{method}: {error} beside {expected}");
+            assert!(error < 1.05 * expected, "{method}: {error} beside {expected}");
+        }
+    }
+}
+
+#[test]
+fn lle_places_its_own_rows_and_new_ones() {
+    let lle: Reduce = toml::from_str("method = 'lle'\ncomponents = 3").unwrap();
+    let (reducer, placed) = lle.fit_transform(&numbers(160, 6, 1).x).unwrap();
+    // scikit-learn's components have length 1, and loadsift's have variance 1.
+    let expected = |name| oracle(name).iter().map(|value| value * 160_f64.sqrt()).collect::<Vec<_>>();
+    assert_close_but_for_signs(&placed, &expected("lle_training"), 1e-6);
+    assert_close_but_for_signs(&reducer.transform(&new_rows(10)).unwrap(), &expected("lle"), 1e-6);
+}
+
+#[test]
+fn tsne_is_as_trustworthy() {
+    let x = numbers(300, 10, 5).x;
+    let picture = Reduce::Tsne(Default::default()).embed(&x, 0).unwrap();
+    let by_distance = |x: &Matrix, row: usize| {
+        let distance = |other: usize| x.row(row).iter().zip(x.row(other)).map(|(a, b)| (a - b).powi(2)).sum::<f64>();
+        let mut others = Vec::from_iter(0..300);
+        others.sort_by(|&a, &b| distance(a).total_cmp(&distance(b)));
+        others
+    };
+    // How far each row's five nearest in the picture rank beyond the fifth in the table.
+    let intrusion = |row: usize| -> usize {
+        let truth = by_distance(&x, row);
+        let rank = |other| truth.iter().position(|found| found == other).unwrap();
+        by_distance(&picture, row)[1..=5].iter().map(|other| rank(other).saturating_sub(5)).sum()
+    };
+    let trustworthiness = 1.0 - 2.0 * (0..300).map(intrusion).sum::<usize>() as f64 / (300.0 * 5.0 * (600.0 - 16.0));
+    assert!(trustworthiness > oracle("tsne_trustworthiness")[0] - 0.01, "{trustworthiness}");
+}

@@ -73,13 +73,9 @@ impl Method for Svm {
         };
         let (weights, (offsets, converged)): (Vec<_>, (Vec<_>, Vec<_>)) = problems.into_par_iter().map(solve).unzip();
 
-        let mut support: Vec<usize> = (0..rows).filter(|&row| weights.iter().any(|pair| pair[row] != 0.0)).collect();
-        if support.is_empty() {
-            support.push(0);
-        }
-        let sums = Linear { weights: Matrix::from_rows(rows, weights).take_columns(&support), offsets };
-        let centres = Points::new(&samples.x.take_rows(&support));
-        let decisions = (!converged.is_empty()).then_some(Expansion { centres, gamma, sums });
+        let sums = Linear { weights: Matrix::from_rows(rows, weights), offsets };
+        let expansion = Expansion { centres: Points::new(samples.x), gamma, sums };
+        let decisions = (!converged.is_empty()).then(|| expansion.pruned(samples.x));
         Ok(Machine { decisions, reading, converged: !converged.contains(&false) })
     }
 
@@ -241,7 +237,7 @@ impl Predictor for Machine {
     }
 
     fn check(&self, columns: usize) -> Result<usize> {
-        let problems = self.decisions.as_ref().map_or(Ok(0), |decisions| decisions.check(columns))?;
+        let problems = self.decisions.as_ref().map_or(Ok(0), |decisions| decisions.outputs(columns))?;
         match &self.reading {
             Reading::Classes { present, count } => {
                 let known = !present.is_empty() && present.iter().all(|class| class < count);
