@@ -8,6 +8,7 @@
 
 pub mod bands;
 mod error;
+mod gaussian;
 mod grid;
 mod keys;
 pub mod learners;
@@ -22,6 +23,7 @@ mod select;
 mod stages;
 
 pub use error::{Error, Result};
+pub use gaussian::Gaussian;
 pub use grid::Grid;
 pub use learners::Learner;
 pub use matrix::Matrix;

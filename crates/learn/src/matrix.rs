@@ -114,6 +114,10 @@ impl Matrix {
         self.data
     }
 
+    pub(crate) fn identity(size: usize) -> Self {
+        Self::from_fn(size, size, |row, column| f64::from(row == column))
+    }
+
     pub(crate) fn iter_rows_mut(&mut self) -> impl Iterator<Item = &mut [f64]> {
         self.data.chunks_exact_mut(self.cols.max(1))
     }

@@ -59,7 +59,7 @@ impl Cholesky {
     /// shift that rounding would swallow is raised.
     pub fn new(mut matrix: Matrix, shift: impl Fn(usize) -> f64) -> Result<Self> {
         let (size, trace) = (matrix.rows(), matrix.trace());
-        let least = if trace > 1e-250 { 4e-15 * trace } else { 1.0 };
+        let least = if trace > 1e-250 { 4e-15 * trace } else { 1e-50 };
         (0..size).for_each(|row| matrix.row_mut(row)[row] += shift(row).max(least));
         let mut scratch =
             MemBuffer::new(llt::factor::cholesky_in_place_scratch::<f64>(size, Par::Seq, Default::default()));

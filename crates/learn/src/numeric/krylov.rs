@@ -19,7 +19,7 @@ const MOST_BLOCKS: usize = 80;
 /// size is positive.
 pub(crate) fn top_eigen(size: usize, count: usize, apply: impl Fn(&Matrix) -> Matrix) -> Result<Eigen> {
     let mut found = if size <= 24 + 6 * count {
-        eigen(&apply(&Matrix::from_fn(size, size, |row, column| f64::from(row == column))), count)?
+        eigen(&apply(&Matrix::identity(size)), count)?
     } else {
         lanczos(size, count, apply)?
     };

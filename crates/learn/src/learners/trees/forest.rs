@@ -160,7 +160,7 @@ impl<'a> Nursery<'a> {
             Target::Classes { .. } => (None, outputs),
         };
         // Pure leaves share the first rows.
-        let mut values = Matrix::from_fn(pure_leaves, outputs, |class, output| f64::from(class == output));
+        let mut values = Matrix::identity(outputs).slice_rows(0..pure_leaves);
         let mut sums = vec![0.0; outputs];
         let mut leaf = |entries: &[Entry]| {
             if numbers.is_none() && entries[0].class == entries[entries.len() - 1].class {
