@@ -2,6 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use crate::moments::sum_by;
+
 /// Why a signal could not be processed.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
@@ -89,8 +91,8 @@ impl Error {
         if signal.len() < needed {
             return Err(Self::TooShort { length: signal.len(), needed });
         }
-        // The fold has no early exit, so the usual, clean case is vectorised.
-        if signal.iter().fold(true, |finite, sample| finite & sample.is_finite()) {
+        // Only NaN and infinity times 0 are not 0, so the usual, clean case is one vectorised sum.
+        if sum_by(signal, |sample| sample * 0.0) == 0.0 {
             return Ok(());
         }
         let index = signal.iter().take_while(|sample| sample.is_finite()).count();

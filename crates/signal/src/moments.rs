@@ -1,22 +1,45 @@
 //! Sums and moments of samples. Variances divide by n.
 
-/// Independent partial sums, so that the loops are vectorised with the same result on any processor.
-const LANES: usize = 8;
+use fearless_simd::dispatch;
+
+use crate::decompose::simd;
+
+/// Independent partial results, so that the loops are vectorised with the same bits on any processor.
+const LANES: usize = 32;
 
 /// A spread below this share of the mean is rounding error, not signal.
 const ROUNDING: f64 = 16.0 * f64::EPSILON;
 
+/// Merges `term` of each pair of two slices of one length, starting from `empty`.
+#[inline(always)]
+fn reduce(
+    first: &[f64],
+    second: &[f64],
+    empty: f64,
+    term: impl Fn(f64, f64) -> f64,
+    merge: impl Fn(f64, f64) -> f64,
+) -> f64 {
+    dispatch!(simd::level(), _ => {
+        let ((first, first_rest), (second, second_rest)) = (first.as_chunks::<LANES>(), second.as_chunks::<LANES>());
+        let mut lanes = [empty; LANES];
+        for (first, second) in first.iter().zip(second) {
+            for lane in 0..LANES {
+                lanes[lane] = merge(lanes[lane], term(first[lane], second[lane]));
+            }
+        }
+        let quarters: [f64; LANES / 4] = std::array::from_fn(|lane| {
+            let quarter = |index: usize| lanes[index * LANES / 4 + lane];
+            merge(merge(quarter(0), quarter(1)), merge(quarter(2), quarter(3)))
+        });
+        let rest = first_rest.iter().zip(second_rest).fold(empty, |rest, (&a, &b)| merge(rest, term(a, b)));
+        quarters.into_iter().fold(rest, &merge)
+    })
+}
+
 /// The sum of `term` over the pairs of two slices of one length.
 #[inline(always)]
 pub(crate) fn sum_by_pairs(first: &[f64], second: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
-    let ((first, first_rest), (second, second_rest)) = (first.as_chunks::<LANES>(), second.as_chunks::<LANES>());
-    let mut sums = [0.0; LANES];
-    for (first, second) in first.iter().zip(second) {
-        for lane in 0..LANES {
-            sums[lane] += term(first[lane], second[lane]);
-        }
-    }
-    sums.into_iter().chain(first_rest.iter().zip(second_rest).map(|(&a, &b)| term(a, b))).sum()
+    reduce(first, second, 0.0, term, |a, b| a + b)
 }
 
 #[inline(always)]
@@ -42,22 +65,13 @@ pub(crate) fn centred(values: &[f64]) -> Vec<f64> {
 
 /// The least and the greatest value.
 pub(crate) fn extremes(values: &[f64]) -> (f64, f64) {
-    let (mut least, mut greatest) = ([f64::INFINITY; LANES], [f64::NEG_INFINITY; LANES]);
-    let (runs, rest) = values.as_chunks::<LANES>();
-    for run in runs {
-        for lane in 0..LANES {
-            least[lane] = if run[lane] < least[lane] { run[lane] } else { least[lane] };
-            greatest[lane] = if run[lane] > greatest[lane] { run[lane] } else { greatest[lane] };
-        }
-    }
-    let least = least.iter().chain(rest).copied().fold(f64::INFINITY, f64::min);
-    (least, greatest.iter().chain(rest).copied().fold(f64::NEG_INFINITY, f64::max))
+    let least = reduce(values, values, f64::INFINITY, |value, _| value, |a, b| if b < a { b } else { a });
+    (least, reduce(values, values, f64::NEG_INFINITY, |value, _| value, |a, b| if b > a { b } else { a }))
 }
 
 /// The largest absolute value.
 pub(crate) fn peak(values: &[f64]) -> f64 {
-    let (least, greatest) = extremes(values);
-    greatest.max(-least).max(0.0)
+    reduce(values, values, 0.0, |value, _| value.abs(), |a, b| if b > a { b } else { a })
 }
 
 /// A quotient that is 0 where the denominator is: a silent or constant signal has no shape to describe.

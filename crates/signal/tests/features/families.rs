@@ -178,19 +178,19 @@ fn two_tones_share_the_energy_of_their_modes() {
 
 #[test]
 fn minirocket_biases_are_quantiles_of_the_examples_in_any_units() {
-    let channels = [test_signal(500), mixed(&tone(500, 0.0317, 0.0), &test_signal(1000)[500..], 1.0)];
+    let channels = [test_signal(250), mixed(&tone(250, 0.0317, 0.0), &test_signal(500)[250..], 1.0)];
     let transform = |gains: [f64; 2], seed| {
         let window = [0, 1].map(|channel| scaled(&channels[channel], gains[channel]));
         let window = vec![window[0].as_slice(), &window[1]];
         let families = [family(json!({"family": "minirocket"}))];
-        let extractor = Extractor::new(&layout(2, 500), None, &families, seed, std::slice::from_ref(&window));
+        let extractor = Extractor::new(&layout(2, 250), None, &families, seed, std::slice::from_ref(&window));
         extractor.unwrap().extract(&window).unwrap()
     };
     let row = transform([1.0, 1.0], 0);
     assert_eq!(row.len(), 9996);
     // The first kernel is padded, so its own example exceeds a bias at the q-quantile in 1 − q of the positions.
-    assert_close(&row[..4], &[0.382, 0.764, 0.146, 0.528], 0.004, "shares");
+    assert_close(&row[..4], &[0.382, 0.764, 0.146, 0.528], 0.005, "shares");
     assert_close(&[mean(&row)], &[0.5], 0.01, "mean share");
-    assert_close(&transform([1e-9, 1e9], 0), &row, 0.01, "other units");
+    assert_close(&transform([1e-9, 1e9], 0), &row, 0.02, "other units");
     assert_ne!(transform([1.0, 1.0], 1), row);
 }

@@ -2,16 +2,18 @@
 //!
 //! The weights sum to 0, so once the mean of the nine samples under a kernel is taken from each, a third of its output
 //! is just the sum of its three heavy taps. Those nine rows are made once for a block of positions and serve all 84
-//! patterns. A pattern's outputs then stay in registers while they are compared with its biases.
+//! patterns.
+
+use std::ops::Range;
 
 use fearless_simd::{Level, dispatch, prelude::*};
 
 use super::{Kernel, PATTERNS, TAPS};
 
-/// The vectors of outputs held at once.
-const VECTORS: usize = 16;
-/// The positions in a block of the widest vectors.
-const MAX_BLOCK: usize = VECTORS * 16;
+/// The most positions in a block: nine rows of them fit in the first-level cache.
+const MAX_BLOCK: usize = 768;
+/// The biases compared in one pass over a block's outputs.
+const GROUP: usize = 4;
 
 /// One value for each position of a block, aligned so that no load straddles two cache lines.
 #[derive(Clone, Copy)]
@@ -21,8 +23,9 @@ struct Row([f32; MAX_BLOCK]);
 /// For each column, the number of positions at which its kernel's output exceeds its bias.
 pub(super) fn count_above(processor: Level, channels: &[Vec<f32>], bank: &[Kernel], biases: &[f32]) -> Vec<u32> {
     let mut counts = vec![0; biases.len()];
+    let mut rows = vec![[Row([0.0; MAX_BLOCK]); TAPS]; channels.len()];
     for kernels in bank.chunks(PATTERNS) {
-        dispatch!(processor, simd => count_at_one_dilation(simd, channels, kernels, biases, &mut counts));
+        dispatch!(processor, simd => count_at_one_dilation(simd, channels, &mut rows, kernels, biases, &mut counts));
     }
     counts
 }
@@ -43,16 +46,16 @@ pub(super) fn output_at(kernel: &Kernel, position: usize, sample: impl Fn(usize,
 fn count_at_one_dilation<S: Simd>(
     simd: S,
     channels: &[Vec<f32>],
+    rows: &mut [[Row; TAPS]],
     kernels: &[Kernel],
     biases: &[f32],
     counts: &mut [u32],
 ) {
     let (lanes, length) = (S::f32s::LEN, channels[0].len());
-    let block = VECTORS * lanes;
-    let mut rows = vec![[Row([0.0; MAX_BLOCK]); TAPS]; channels.len()];
-    let lane_numbers = S::f32s::from_fn(simd, |lane| lane as f32);
+    let block = length.div_ceil(length.div_ceil(MAX_BLOCK)).next_multiple_of(lanes);
+    let mut outputs = Row([0.0; MAX_BLOCK]);
     for start in (0..length).step_by(block) {
-        for (signal, rows) in channels.iter().zip(&mut rows) {
+        for (signal, rows) in channels.iter().zip(&mut *rows) {
             fill_rows(signal, start, block, kernels[0].dilation, rows);
         }
         for kernel in kernels {
@@ -61,31 +64,67 @@ fn count_at_one_dilation<S: Simd>(
             if from == to {
                 continue;
             }
-            let mut outputs = [S::f32s::splat(simd, 0.0); VECTORS];
-            for &channel in &kernel.channels {
-                let [a, b, c] = kernel.heavy;
-                let (a, b, c) = (&rows[channel][a].0, &rows[channel][b].0, &rows[channel][c].0);
-                for (vector, output) in outputs.iter_mut().enumerate() {
-                    let at = vector * lanes;
-                    *output += S::f32s::from_slice(simd, &a[at..at + lanes])
-                        + S::f32s::from_slice(simd, &b[at..at + lanes])
-                        + S::f32s::from_slice(simd, &c[at..at + lanes]);
+            let outputs = convolve(simd, kernel, rows, from..to, &mut outputs);
+            let counts = counts[kernel.columns.clone()].chunks_mut(GROUP);
+            for (counts, biases) in counts.zip(biases[kernel.columns.clone()].chunks(GROUP)) {
+                match biases.len() {
+                    1 => count_group::<S, 1>(simd, outputs, biases, counts),
+                    2 => count_group::<S, 2>(simd, outputs, biases, counts),
+                    3 => count_group::<S, 3>(simd, outputs, biases, counts),
+                    _ => count_group::<S, GROUP>(simd, outputs, biases, counts),
                 }
             }
-            if to - from < block {
-                let never = S::f32s::splat(simd, f32::NEG_INFINITY);
-                for (vector, output) in outputs.iter_mut().enumerate() {
-                    let place = lane_numbers + (vector * lanes) as f32;
-                    *output = (place.simd_ge(from as f32) & place.simd_lt(to as f32)).select(*output, never);
-                }
-            }
-            for (count, &bias) in counts[kernel.columns.clone()].iter_mut().zip(&biases[kernel.columns.clone()]) {
-                let mut above = S::u32s::splat(simd, 0);
-                for output in &outputs {
-                    above = output.simd_gt(bias).select(above + 1, above);
-                }
-                *count += above.reduce_sum();
-            }
+        }
+    }
+}
+
+/// A kernel's outputs at some positions of a block, padded to whole vectors with values that exceed no bias.
+#[inline(always)]
+fn convolve<'a, S: Simd>(
+    simd: S,
+    kernel: &Kernel,
+    rows: &[[Row; TAPS]],
+    wanted: Range<usize>,
+    room: &'a mut Row,
+) -> &'a [f32] {
+    let lanes = S::f32s::LEN;
+    let span = wanted.start / lanes * lanes..wanted.end.next_multiple_of(lanes);
+    let outputs = &mut room.0[..span.len()];
+    for (done, &channel) in kernel.channels.iter().enumerate() {
+        let heavy = |tap: usize| rows[channel][kernel.heavy[tap]].0[span.clone()].chunks_exact(lanes);
+        for (((output, a), b), c) in outputs.chunks_exact_mut(lanes).zip(heavy(0)).zip(heavy(1)).zip(heavy(2)) {
+            let sum = S::f32s::from_slice(simd, a) + S::f32s::from_slice(simd, b) + S::f32s::from_slice(simd, c);
+            if done == 0 { sum } else { S::f32s::from_slice(simd, output) + sum }.store_slice(output);
+        }
+    }
+    for edge in [0, span.len() - lanes] {
+        let place = S::f32s::from_fn(simd, |lane| lane as f32) + (span.start + edge) as f32;
+        let inside = place.simd_ge(wanted.start as f32) & place.simd_lt(wanted.end as f32);
+        let vector = &mut outputs[edge..edge + lanes];
+        inside.select(S::f32s::from_slice(simd, vector), S::f32s::splat(simd, f32::NEG_INFINITY)).store_slice(vector);
+    }
+    outputs
+}
+
+#[inline(always)]
+fn count_group<S: Simd, const BIASES: usize>(simd: S, outputs: &[f32], biases: &[f32], counts: &mut [u32]) {
+    // A count goes in both halves of its lane. Adding 1 would be compiled as two instructions, not one masked add.
+    const ONE_IN_EACH_HALF: u32 = 0x1_0001;
+    let (biases, counts) = (&biases[..BIASES], &mut counts[..BIASES]);
+    let mut above = [S::u32s::splat(simd, 0); BIASES];
+    for outputs in outputs.chunks_exact(S::f32s::LEN) {
+        let outputs = S::f32s::from_slice(simd, outputs);
+        for (above, &bias) in above.iter_mut().zip(biases) {
+            *above = outputs.simd_gt(bias).select(*above + ONE_IN_EACH_HALF, *above);
+        }
+    }
+    // Two counts, one in each half, share a sum across the lanes.
+    for first in (0..BIASES).step_by(2) {
+        let second = (first + 1).min(BIASES - 1);
+        let both = ((above[first] & 0xffff) | (above[second] & 0xffff_0000)).reduce_sum();
+        counts[first] += both & 0xffff;
+        if second > first {
+            counts[second] += both >> 16;
         }
     }
 }
@@ -118,11 +157,11 @@ mod tests {
     #[test]
     fn every_instruction_set_counts_what_a_plain_convolution_does() {
         let layout = Layout { channels: vec![String::new(); 3], sample_rate: 1.0, length: 300 };
-        let bank = MiniRocket { kernels: 840 }.bank(Context { layout: &layout, seed: 1, fitted: &[] });
+        let bank = MiniRocket { kernels: 3024 }.bank(Context { layout: &layout, seed: 1, fitted: &[] });
         // Samples are whole numbers, so no output lies within rounding of a bias.
-        let biases: Vec<f32> = (0..840).map(|column| (column % 31) as f32 - 15.5).collect();
+        let biases: Vec<f32> = (0..3024).map(|column| (column % 31) as f32 - 15.5).collect();
         let thirds: Vec<f32> = biases.iter().map(|bias| bias / 3.0).collect();
-        for length in [1, 40, 300, 700] {
+        for length in [1, 40, 300, 900] {
             let signal = |channel: usize| (0..length).map(|i| ((i * i + channel * i) % 13) as f32 - 6.0).collect();
             let channels: Vec<Vec<f32>> = (0..3).map(signal).collect();
             let sample = |channel: usize, position: usize| channels[channel].get(position).copied();

@@ -2,7 +2,7 @@
 //! convolutions exceeds a bias.
 //!
 //! Two things differ from the paper. Each channel is first standardised by the training windows' mean and spread, so
-//! that channels in different units can be summed. And a bias is a quantile of at most 512 positions of its example.
+//! that channels in different units can be summed. And a bias is a quantile of at most 256 positions of its example.
 
 mod convolve;
 
@@ -23,7 +23,7 @@ const TAPS: usize = 9;
 const PATTERNS: usize = 84;
 const MAX_DILATIONS: usize = 32;
 const MAX_KERNELS: usize = 1_000_000;
-const BIAS_POSITIONS: usize = 512;
+const BIAS_POSITIONS: usize = 256;
 /// Multiples of this, modulo 1, spread evenly however many are taken.
 const GOLDEN_STEP: f64 = 0.618_033_988_749_894_9;
 
