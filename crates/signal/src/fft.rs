@@ -7,6 +7,8 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use realfft::num_complex::Complex64;
 use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
 
+use crate::moments::{ratio, sum_by};
+
 /// The cache starts afresh once the lengths of its plans sum to this, as uneven windows would otherwise fill memory.
 const CACHED_SAMPLES: usize = 1 << 20;
 
@@ -33,11 +35,12 @@ impl Fft {
         Arc::clone(plans.entry(length).or_insert_with(|| Arc::new(Self { length, ..Self::default() })))
     }
 
-    /// The periodic Hann taper.
+    /// The periodic Hann taper, scaled so that its squares sum to 1.
     pub fn hann(&self) -> &[f64] {
-        self.hann.get_or_init(|| match self.length {
-            1 => vec![1.0],
-            length => (0..length).map(|i| 0.5 - 0.5 * (TAU * i as f64 / length as f64).cos()).collect(),
+        self.hann.get_or_init(|| {
+            let taper: Vec<f64> = (0..self.length).map(|i| 1.0 - (TAU * i as f64 / self.length as f64).cos()).collect();
+            let gain = ratio(1.0, sum_by(&taper, |weight| weight * weight).sqrt());
+            taper.into_iter().map(|weight| gain * weight).collect()
         })
     }
 
@@ -53,7 +56,7 @@ impl Fft {
     pub fn inverse(&self, bins: &mut [Complex64]) -> Vec<f64> {
         let plan = self.inverse.get_or_init(|| RealFftPlanner::new().plan_fft_inverse(self.length));
         let mut samples = plan.make_output_vec();
-        // The planner refuses anything else here, even the NaN of an overflow.
+        // The plan refuses anything else here, even the NaN of an overflow.
         bins[0].im = 0.0;
         if self.length.is_multiple_of(2) {
             bins[self.length / 2].im = 0.0;

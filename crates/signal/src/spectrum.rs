@@ -3,7 +3,7 @@
 use realfft::num_complex::Complex64;
 
 use crate::fft::Fft;
-use crate::moments::{mean, sum_by};
+use crate::moments::mean;
 use crate::{Error, Result};
 
 /// The segment length of SciPy's `welch`.
@@ -27,14 +27,14 @@ pub fn welch(signal: &[f64], sample_rate: f64, segment: usize) -> Result<Vec<f64
     Error::check_count("segment", segment, 1..=usize::MAX)?;
     let segment = segment.min(signal.len());
     let pieces = signal.windows(segment).step_by(segment.div_ceil(2));
-    let mut density = mean_power(pieces, segment);
+    let mut density = mean_power(pieces, segment, segment);
     density.iter_mut().for_each(|power| *power *= segment as f64 / sample_rate);
     Ok(density)
 }
 
 /// The power in each of the `segment / 2 + 1` bins, for a signal of any length. The bins sum to about its variance.
 pub(crate) fn power(signal: &[f64], segment: usize) -> Vec<f64> {
-    mean_power(covering_segments(signal, segment), segment)
+    mean_power(covering_segments(signal, segment), segment.min(signal.len()), segment)
 }
 
 /// Evenly spread segments that overlap by at least half and reach both ends. A short signal is its own segment.
@@ -45,26 +45,24 @@ pub(crate) fn covering_segments(signal: &[f64], segment: usize) -> impl ExactSiz
     (0..hops + 1).map(move |hop| &signal[hop * slack / hops.max(1)..][..segment])
 }
 
-/// The transform of a piece less its mean, under a Hann taper of unit energy, padded with zeros to `length`.
-pub(crate) fn tapered_transform(piece: &[f64], length: usize) -> Vec<Complex64> {
-    let own_length = Fft::of_length(piece.len());
-    let taper = own_length.hann();
-    // From five samples on, the taper's energy is exactly 3n/8.
-    let energy = if taper.len() < 5 { sum_by(taper, |weight| weight * weight) } else { 0.375 * taper.len() as f64 };
-    let (centre, gain) = (mean(piece), energy.sqrt().recip());
-    let mut samples = Vec::with_capacity(length);
-    samples.extend(piece.iter().zip(taper).map(|(sample, weight)| (sample - centre) * weight * gain));
-    samples.resize(length, 0.0);
-    if length == piece.len() { own_length } else { Fft::of_length(length) }.forward(&mut samples)
+/// A transform for pieces of one length: each loses its mean, gets a Hann taper of unit energy, and is padded with
+/// zeros to `length`. Make it once for many pieces, since threads queue for the plans.
+pub(crate) fn tapered_transform(piece_length: usize, length: usize) -> impl Fn(&[f64]) -> Vec<Complex64> {
+    let (unpadded, padded) = (Fft::of_length(piece_length), Fft::of_length(length));
+    move |piece| {
+        let centre = mean(piece);
+        let mut samples = Vec::with_capacity(length);
+        samples.extend(piece.iter().zip(unpadded.hann()).map(|(sample, weight)| (sample - centre) * weight));
+        samples.resize(length, 0.0);
+        padded.forward(&mut samples)
+    }
 }
 
-fn mean_power<'a>(pieces: impl ExactSizeIterator<Item = &'a [f64]>, length: usize) -> Vec<f64> {
+fn mean_power<'a>(pieces: impl ExactSizeIterator<Item = &'a [f64]>, piece_length: usize, length: usize) -> Vec<f64> {
     let weight = 1.0 / (pieces.len() * length) as f64;
     let mut powers = vec![0.0; length / 2 + 1];
-    for piece in pieces {
-        for (power, bin) in powers.iter_mut().zip(tapered_transform(piece, length)) {
-            *power += weight * bin.norm_sqr();
-        }
+    for bins in pieces.map(tapered_transform(piece_length, length)) {
+        powers.iter_mut().zip(bins).for_each(|(power, bin)| *power += weight * bin.norm_sqr());
     }
     fold_negative_frequencies(&mut powers, length);
     powers

@@ -85,10 +85,12 @@ fn pairs(channels: usize) -> impl Iterator<Item = [usize; 2]> {
 }
 
 fn relate(window: &Window, bands: &Bands, row: &mut Vec<f64>) {
-    let transforms = |signal| covering_segments(signal, bands.segment).map(|s| tapered_transform(s, bands.segment));
-    let segments: Vec<Vec<_>> = window.iter().map(|signal| transforms(signal).collect()).collect();
+    let length = window[0].len();
+    let of_segment = tapered_transform(bands.segment.min(length), bands.segment);
+    let transforms = |signal: &&[f64]| covering_segments(signal, bands.segment).map(&of_segment).collect();
+    let segments: Vec<Vec<_>> = window.iter().map(transforms).collect();
     let powers: Vec<_> = segments.iter().map(|own| cross_spectrum(own, own)).collect();
-    let spectra: Vec<_> = window.iter().map(|signal| tapered_transform(signal, signal.len())).collect();
+    let spectra: Vec<_> = window.iter().copied().map(tapered_transform(length, length)).collect();
     let variances: Vec<_> = window.iter().map(|signal| Moments::of(signal).variance).collect();
 
     for [a, b] in pairs(window.len()) {

@@ -61,6 +61,7 @@ impl Extractor {
                 denoised.iter().zip(examples).map(|(new, old)| latest(new.as_deref(), old)).collect();
             let fitted = extractor.saved.members().map(|(family, context)| family.definition().fit(context, &examples));
             Arc::make_mut(&mut extractor.saved).fitted = fitted.collect();
+            extractor.saved.check_fitted()?;
         }
         Ok(extractor)
     }
@@ -170,6 +171,17 @@ impl Saved {
         self.families.iter().zip(contexts)
     }
 
+    fn check_fitted(&self) -> Result<()> {
+        for (family, Context { layout, fitted, .. }) in self.members() {
+            let expected = family.definition().fitted_count(layout);
+            if fitted.len() != expected || !fitted.iter().all(|value| value.is_finite()) {
+                let (received, expected) = (format!("{} values", fitted.len()), format!("{expected} finite numbers"));
+                return Err(family.blame(Error::setting("fitted", received, expected)));
+            }
+        }
+        Ok(())
+    }
+
     fn columns(&self) -> impl Iterator<Item = Columns<'_>> {
         self.members().map(|(family, context)| family.definition().columns(context))
     }
@@ -183,13 +195,7 @@ impl TryFrom<Saved> for Extractor {
             return Err(Error::setting("fitted", format!("{} lists", saved.fitted.len()), "one list for each family"));
         }
         let extractor = Self::unfitted(saved)?;
-        for (family, Context { layout, fitted, .. }) in extractor.saved.members() {
-            let expected = family.definition().fitted_count(layout);
-            if fitted.len() != expected || !fitted.iter().all(|value| value.is_finite()) {
-                let (received, expected) = (format!("{} values", fitted.len()), format!("{expected} finite numbers"));
-                return Err(family.blame(Error::setting("fitted", received, expected)));
-            }
-        }
+        extractor.saved.check_fitted()?;
         Ok(extractor)
     }
 }

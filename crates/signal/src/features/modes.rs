@@ -8,7 +8,7 @@ use crate::moments::sum_by;
 pub(super) const MAX_MODES: usize = 64;
 
 /// About the nanoseconds that one mode takes for each sample, with ten sifts.
-const SIFTED_MODE_WORK: f64 = 12.0;
+const SIFTED_MODE_WORK: f64 = 7.0;
 /// The same for VMD, with a few hundred iterations.
 const VARIATIONAL_MODE_WORK: f64 = 80.0;
 

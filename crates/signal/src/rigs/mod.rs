@@ -10,9 +10,12 @@ mod dynamics;
 mod rotor;
 mod screen;
 
+use std::fmt;
+
 pub use self::drum::{Drum, drum};
 pub use self::rotor::{Rotor, rotor};
 pub use self::screen::{Screen, screen};
+use crate::{Error, Result};
 
 /// The simulated recordings of one rig.
 #[derive(Clone, Debug, PartialEq)]
@@ -55,8 +58,8 @@ pub enum Target {
     Number(f64),
 }
 
-impl std::fmt::Display for Target {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+impl fmt::Display for Target {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Label(label) => label.fmt(formatter),
             Self::Number(number) => number.fmt(formatter),
@@ -68,11 +71,11 @@ impl std::fmt::Display for Target {
 const MAX_SAMPLES: usize = 100_000_000;
 
 /// The samples in each run, once the size of the rig has been checked.
-fn run_length(seconds: f64, sample_rate: f64, runs: usize, cases: usize) -> crate::Result<usize> {
+fn run_length(seconds: f64, sample_rate: f64, runs: usize, cases: usize) -> Result<usize> {
     if !(0.1..=3600.0).contains(&seconds) {
-        return Err(crate::Error::setting("seconds", seconds, "from 0.1 to 3600"));
+        return Err(Error::setting("seconds", seconds, "from 0.1 to 3600"));
     }
     let length = (seconds * sample_rate).round() as usize;
-    crate::Error::check_count("runs", runs, 1..=(MAX_SAMPLES / (length * cases)).max(1))?;
+    Error::check_count("runs", runs, 1..=(MAX_SAMPLES / (length * cases)).max(1))?;
     Ok(length)
 }

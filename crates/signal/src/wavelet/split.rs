@@ -36,7 +36,12 @@ impl Tier<'_> {
     pub fn energies(&self) -> Vec<f64> {
         let mut sums = vec![0.0; self.nodes.max(STEP)];
         dispatch!(simd::level(), _ => add_squares(self.values, &mut sums));
-        (0..self.nodes).map(|node| sums[natural_index(node)..].iter().step_by(self.nodes).sum()).collect()
+        while sums.len() > self.nodes {
+            let half = sums.len() / 2;
+            (0..half).for_each(|lane| sums[lane] += sums[half + lane]);
+            sums.truncate(half);
+        }
+        (0..self.nodes).map(|node| sums[natural_index(node)]).collect()
     }
 
     /// The coefficients of a node, counted in frequency order.
@@ -53,11 +58,12 @@ pub(super) fn descend(processor: Level, tree: &PacketTree, signal: &[f64], mut v
     let [mut parents, mut children, mut even, mut odd] = BUFFERS.take();
     let mut count = signal.len();
     for level in 1..=tree.level {
-        let tier = Tier { values: if level == 1 { signal } else { &parents[..count] }, nodes: 1 << (level - 1) };
+        let tier =
+            Tier { values: if level == 1 { signal } else { aligned(&mut parents, count) }, nodes: 1 << (level - 1) };
         count = tree.extension.child_length(tier.length(), tree.taps()) << level;
-        let children_room = grown(&mut children, count + 2 * STEP);
+        let children_room = aligned(&mut children, count + 2 * STEP);
         dispatch!(processor, simd => split(simd, tree, tier, [&mut even, &mut odd], children_room));
-        visit(level, &Tier { values: &children[..count], nodes: 1 << level });
+        visit(level, &Tier { values: &children_room[..count], nodes: 1 << level });
         std::mem::swap(&mut parents, &mut children);
     }
     let buffers = [parents, children, even, odd];
@@ -66,11 +72,14 @@ pub(super) fn descend(processor: Level, tree: &PacketTree, signal: &[f64], mut v
     }
 }
 
-fn grown(buffer: &mut Vec<f64>, length: usize) -> &mut [f64] {
-    if buffer.len() < length {
-        *buffer = vec![0.0; length];
+/// `length` values that start on a cache line. They are kept, unless the buffer has to grow.
+fn aligned(buffer: &mut Vec<f64>, length: usize) -> &mut [f64] {
+    const LINE: usize = 8;
+    if buffer.len() < length + LINE {
+        *buffer = vec![0.0; length + LINE];
     }
-    &mut buffer[..length]
+    let start = buffer.as_ptr().align_offset(LINE * size_of::<f64>()).min(LINE);
+    &mut buffer[start..][..length]
 }
 
 #[inline(always)]
@@ -79,7 +88,7 @@ fn split<S: Simd>(simd: S, tree: &PacketTree, tier: Tier, phases: [&mut Vec<f64>
     let rows = tree.extension.child_length(tier.length(), taps);
     // Neighbouring blocks share a filter's length of rows, so a block is never shorter than that.
     let block_rows = (BLOCK / nodes).max(taps).min(rows);
-    let [even, odd] = phases.map(|phase| grown(phase, (block_rows + taps / 2) * nodes + STEP));
+    let [even, odd] = phases.map(|phase| aligned(phase, (block_rows + taps / 2) * nodes + STEP));
     for first in (0..rows).step_by(block_rows) {
         let count = block_rows.min(rows - first);
         let start = 2 * first as isize - tree.extension.lead(taps) as isize;
@@ -107,19 +116,33 @@ fn separate_rows<const RUN: usize>(tier: Tier, extension: Extension, start: isiz
     let inside_from = (start.min(0).unsigned_abs().div_ceil(2)).min(pairs);
     let inside_to = ((length as isize - start).max(0) as usize / 2).clamp(inside_from, pairs);
     if inside_from < inside_to {
-        let source = values[(start + 2 * inside_from as isize) as usize * runs..].chunks_exact(2 * runs);
+        let source = &values[(start + 2 * inside_from as isize) as usize * runs..];
         let inside = inside_from * runs..inside_to * runs;
-        let targets = even[inside.clone()].chunks_exact_mut(runs).zip(odd[inside].chunks_exact_mut(runs));
-        for ((even, odd), pair) in targets.zip(source) {
-            for run in 0..runs {
-                (even[run], odd[run]) = (pair[run], pair[runs + run]);
-            }
-        }
+        deal(source, runs, &mut even[inside.clone()], &mut odd[inside]);
     }
     for pair in (0..inside_from).chain(inside_to..pairs) {
-        let [first, second] = [0, 1].map(|phase| extension.source(start + 2 * pair as isize + phase, length) * runs);
-        for run in 0..runs {
-            (even[pair * runs + run], odd[pair * runs + run]) = (values[first + run], values[second + run]);
+        for (phase, target) in [&mut *even, &mut *odd].into_iter().enumerate() {
+            let row = extension.source(start + (2 * pair + phase) as isize, length);
+            target[pair * runs..][..runs].copy_from_slice(&values[row * runs..][..runs]);
+        }
+    }
+}
+
+/// Copies rows of `runs` items to `even` and `odd` in turn, until those are full.
+#[inline(always)]
+fn deal<T: Copy>(source: &[T], runs: usize, even: &mut [T], odd: &mut [T]) {
+    if runs == 1 {
+        for ((even, odd), [first, second]) in even.iter_mut().zip(odd).zip(source.as_chunks().0) {
+            *even = *first;
+            *odd = *second;
+        }
+        return;
+    }
+    let targets = even.chunks_exact_mut(runs).zip(odd.chunks_exact_mut(runs));
+    for ((even, odd), pair) in targets.zip(source.chunks_exact(2 * runs)) {
+        for (((even, odd), first), second) in even.iter_mut().zip(odd).zip(pair).zip(&pair[runs..]) {
+            *even = *first;
+            *odd = *second;
         }
     }
 }

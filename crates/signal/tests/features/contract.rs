@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 
 use loadsift_signal::features::{Denoise, Extractor, Family, Layout};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
@@ -176,5 +178,21 @@ fn the_manual_names_every_family_and_key() {
         let row = manual.lines().find(|line| line.starts_with(&format!("| `{}` ", family.name()))).unwrap();
         let Value::Object(keys) = serde_json::to_value(&family).unwrap() else { panic!("settings are a table") };
         assert!(keys.keys().all(|key| key == "family" || row.contains(&format!("`{key}"))), "{row}");
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn any_quantised_window_fits_any_usual_length(
+        family in prop::sample::select(families()),
+        usual_length in 1..400_usize,
+        counts in prop::collection::vec(-3..3_i32, 1..400),
+    ) {
+        let extractor = fitted(None, &[family], usual_length);
+        let signal: Vec<f64> = counts.into_iter().map(f64::from).collect();
+        let row = extractor.extract(&slices(&three_channels(&signal))).unwrap();
+        prop_assert_eq!(row.len(), extractor.columns().len());
     }
 }

@@ -1,6 +1,8 @@
 use std::collections::BTreeMap;
 
 use loadsift_signal::wavelet::{Extension, PacketTree};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 
 use crate::oracle::{assert_close, stored, test_signal};
 
@@ -70,4 +72,19 @@ fn bad_settings_name_the_choices() {
     assert_eq!(message("db3", 0), "`level` is 0, but must be from 1 to 12");
     assert!("zero".parse::<Extension>().unwrap_err().to_string().contains("periodization or symmetric"));
     assert!(tree("db3", 1, "symmetric").reconstruct(&[vec![1.0], vec![1.0]], 100).is_err());
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn any_signal_survives_the_round_trip(
+        signal in prop::collection::vec(-1.0..1.0, 1..1500),
+        wavelet in prop::sample::select(vec!["haar", "db2", "db20", "coif3", "bior1.5"]),
+        level in 1..=8_usize,
+        mode in prop::sample::select(MODES.to_vec()),
+    ) {
+        let tree = tree(wavelet, level, mode);
+        assert_close(&tree.reconstruct(&tree.nodes(&signal).unwrap(), signal.len()).unwrap(), &signal, 1e-12, wavelet);
+    }
 }

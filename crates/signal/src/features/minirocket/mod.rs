@@ -131,7 +131,7 @@ impl Definition for MiniRocket {
     fn work(&self, layout: &Layout) -> f64 {
         let convolutions = (self.dilations(layout.length).len() * PATTERNS) as f64;
         let summed_channels = (layout.channels.len().min(TAPS) as f64).sqrt();
-        (layout.length as f64 + 128.0) * (0.05 * convolutions * summed_channels + 0.015 * self.width() as f64)
+        (layout.length as f64 + 64.0) * (0.04 * convolutions * summed_channels + 0.013 * self.width() as f64)
     }
 
     fn plan(&self, context: Context) -> Result<Plan> {
