@@ -6,6 +6,7 @@ use crate::decompose::simd;
 
 /// Independent partial results, so that the loops are vectorised with the same bits on any processor.
 const LANES: usize = 32;
+const FEW_LANES: usize = LANES / 4;
 
 /// A spread below this share of the mean is rounding error, not signal.
 const ROUNDING: f64 = 16.0 * f64::EPSILON;
@@ -22,18 +23,31 @@ fn reduce(
     dispatch!(simd::level(), _ => {
         let ((first, first_rest), (second, second_rest)) = (first.as_chunks::<LANES>(), second.as_chunks::<LANES>());
         let mut lanes = [empty; LANES];
-        for (first, second) in first.iter().zip(second) {
-            for lane in 0..LANES {
-                lanes[lane] = merge(lanes[lane], term(first[lane], second[lane]));
-            }
-        }
-        let quarters: [f64; LANES / 4] = std::array::from_fn(|lane| {
-            let quarter = |index: usize| lanes[index * LANES / 4 + lane];
+        merge_runs(&mut lanes, first, second, &term, &merge);
+        let mut few: [f64; FEW_LANES] = std::array::from_fn(|lane| {
+            let quarter = |index: usize| lanes[index * FEW_LANES + lane];
             merge(merge(quarter(0), quarter(1)), merge(quarter(2), quarter(3)))
         });
+        let ((first, first_rest), (second, second_rest)) = (first_rest.as_chunks(), second_rest.as_chunks());
+        merge_runs(&mut few, first, second, &term, &merge);
         let rest = first_rest.iter().zip(second_rest).fold(empty, |rest, (&a, &b)| merge(rest, term(a, b)));
-        quarters.into_iter().fold(rest, &merge)
+        few.into_iter().fold(rest, &merge)
     })
+}
+
+#[inline(always)]
+fn merge_runs<const RUN: usize>(
+    lanes: &mut [f64; RUN],
+    first: &[[f64; RUN]],
+    second: &[[f64; RUN]],
+    term: impl Fn(f64, f64) -> f64,
+    merge: impl Fn(f64, f64) -> f64,
+) {
+    for (first, second) in first.iter().zip(second) {
+        for lane in 0..RUN {
+            lanes[lane] = merge(lanes[lane], term(first[lane], second[lane]));
+        }
+    }
 }
 
 /// The sum of `term` over the pairs of two slices of one length.

@@ -1,7 +1,9 @@
 //! One-sided spectra. Bin `k` of a transform of `n` samples lies at `k / n` of the sample rate.
 
+use fearless_simd::dispatch;
 use realfft::num_complex::Complex64;
 
+use crate::decompose::simd;
 use crate::fft::Fft;
 use crate::moments::mean;
 use crate::{Error, Result};
@@ -48,13 +50,17 @@ pub(crate) fn covering_segments(signal: &[f64], segment: usize) -> impl ExactSiz
 /// A transform for pieces of one length: each loses its mean, gets a Hann taper of unit energy, and is padded with
 /// zeros to `length`. Make it once for many pieces, since threads queue for the plans.
 pub(crate) fn tapered_transform(piece_length: usize, length: usize) -> impl Fn(&[f64]) -> Vec<Complex64> {
-    let (unpadded, padded) = (Fft::of_length(piece_length), Fft::of_length(length));
+    let unpadded = Fft::of_length(piece_length);
+    let padded = (length != piece_length).then(|| Fft::of_length(length));
     move |piece| {
         let centre = mean(piece);
-        let mut samples = Vec::with_capacity(length);
-        samples.extend(piece.iter().zip(unpadded.hann()).map(|(sample, weight)| (sample - centre) * weight));
-        samples.resize(length, 0.0);
-        padded.forward(&mut samples)
+        let mut samples = vec![0.0; length];
+        dispatch!(simd::level(), _ => {
+            for ((tapered, sample), weight) in samples.iter_mut().zip(piece).zip(unpadded.hann()) {
+                *tapered = (sample - centre) * weight;
+            }
+        });
+        padded.as_ref().unwrap_or(&unpadded).forward(&mut samples)
     }
 }
 
@@ -62,7 +68,11 @@ fn mean_power<'a>(pieces: impl ExactSizeIterator<Item = &'a [f64]>, piece_length
     let weight = 1.0 / (pieces.len() * length) as f64;
     let mut powers = vec![0.0; length / 2 + 1];
     for bins in pieces.map(tapered_transform(piece_length, length)) {
-        powers.iter_mut().zip(bins).for_each(|(power, bin)| *power += weight * bin.norm_sqr());
+        dispatch!(simd::level(), _ => {
+            for (power, bin) in powers.iter_mut().zip(&bins) {
+                *power += weight * bin.norm_sqr();
+            }
+        });
     }
     fold_negative_frequencies(&mut powers, length);
     powers

@@ -82,9 +82,11 @@ impl Bands {
 
     /// The power of a signal in each band.
     pub fn powers(&self, signal: &[f64]) -> Vec<f64> {
-        let bins = spectrum::power(signal, self.segment);
+        let mut bins = spectrum::power(signal, self.segment);
         if self.count == self.bins {
-            return bins[1..=self.bins].to_vec();
+            bins.copy_within(1..=self.bins, 0);
+            bins.truncate(self.bins);
+            return bins;
         }
         self.ranges().map(|range| bins[range].iter().sum()).collect()
     }
