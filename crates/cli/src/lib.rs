@@ -1,1 +1,45 @@
-//! The loadsift command.
+//! The `loadsift` command: arguments, printing and transports, with no numerics.
+//!
+//! Results go to standard output; progress, notices and errors go to standard error. A closed pipe is a quiet exit.
+
+mod args;
+mod commands;
+mod console;
+mod output;
+mod show;
+
+use std::ffi::OsString;
+use std::io;
+
+use clap::Parser;
+
+use crate::args::Cli;
+use crate::console::{AlreadyReported, Console};
+
+/// Runs a command line, program name first. Gives the exit status: 0, 1 for bad input or a failed job, or 2 for bad
+/// usage.
+pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let arguments: Vec<OsString> = arguments.into_iter().collect();
+    let cli = match Cli::try_parse_from(&arguments) {
+        Ok(cli) => cli,
+        Err(usage) => {
+            let _ = usage.print();
+            return if usage.use_stderr() { 2 } else { 0 };
+        }
+    };
+    let console = Console::new(&cli.shared, arguments);
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(cli.shared.threads.map_or(0, usize::from)).build();
+    match pool.map_err(anyhow::Error::from).and_then(|pool| pool.install(|| cli.command.run(&console))) {
+        Ok(()) => 0,
+        Err(error) if error.chain().any(is_closed_pipe) => 0,
+        Err(error) if error.is::<AlreadyReported>() => 1,
+        Err(error) => {
+            console.error(&error);
+            1
+        }
+    }
+}
+
+fn is_closed_pipe(error: &(dyn std::error::Error + 'static)) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}

@@ -1,0 +1,165 @@
+//! Flags that several commands share, and the settings that they resolve to.
+
+use clap::{Args, Parser, ValueEnum};
+use loadsift::dataset::{self, Layout, Task};
+use loadsift::formats::{Decimal, ReadOptions, TimeUnit};
+use loadsift::recipe::Length;
+
+use crate::commands::Command;
+
+const EXAMPLES: &str = "\
+Examples:
+  loadsift demo
+  loadsift train runs/ --sample-rate 1000 -o drum.loadsift --report drum.html
+  loadsift predict drum.loadsift today.csv --sample-rate 1000";
+
+/// Names a machine's load state, or predicts its efficiency, from vibration, torque or current recordings.
+#[derive(Parser)]
+#[command(name = "loadsift", bin_name = "loadsift", version, after_help = EXAMPLES, max_term_width = 110)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub shared: Shared,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "General")]
+pub struct Shared {
+    /// Print results as JSON
+    #[arg(long, global = true, display_order = 900)]
+    pub json: bool,
+    /// Print no progress or notices
+    #[arg(long, short, global = true, display_order = 901)]
+    pub quiet: bool,
+    /// Threads to use; results do not depend on it [default: all cores]
+    #[arg(long, global = true, value_name = "N", display_order = 902, value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub threads: Option<u16>,
+    /// Seed for every random choice
+    #[arg(long, global = true, default_value_t = 0, value_name = "N", display_order = 903)]
+    pub seed: u64,
+}
+
+/// How to read signal files.
+#[derive(Args, Default)]
+#[command(next_help_heading = "Reading files")]
+pub struct Reading {
+    /// Channels to use, in order, joined by commas or semicolons
+    #[arg(long, visible_alias = "channel", value_name = "NAMES")]
+    channels: Option<String>,
+    /// Sample rate of files that state none
+    #[arg(long, value_name = "HZ", value_parser = rate)]
+    sample_rate: Option<f64>,
+    /// Resample every recording to this rate
+    #[arg(long, value_name = "HZ", value_parser = rate)]
+    resample: Option<f64>,
+    /// Unit of a time column that does not name one: ns, us, ms, s, min, h or days
+    #[arg(long, value_name = "UNIT")]
+    time_unit: Option<TimeUnit>,
+    #[command(flatten)]
+    text: Text,
+}
+
+/// How to read any text file or sheet.
+#[derive(Args, Default)]
+#[command(next_help_heading = "Reading files")]
+pub struct Text {
+    /// Decimal mark, where the file leaves it open: point or comma
+    #[arg(long, value_name = "MARK")]
+    decimal: Option<Decimal>,
+    /// Encoding of text without a byte-order mark, such as windows-1252
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<String>,
+    /// Lines to pass over at the top of each file
+    #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
+    skip_lines: usize,
+    /// Sheet of a workbook
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
+}
+
+/// How to take the targets and groups of a data set.
+#[derive(Args, Default)]
+#[command(next_help_heading = "Data set")]
+pub struct Labelling {
+    /// Column to predict; may be left out where there is only one
+    #[arg(long, value_name = "COLUMN")]
+    target: Option<String>,
+    /// Whether the target holds classes or numbers [default: inferred]
+    #[arg(long)]
+    task: Option<TaskName>,
+    /// Regular expression that takes each recording's group from its path, such as 'bearing(\d+)'
+    #[arg(long, value_name = "PATTERN")]
+    group_from: Option<String>,
+    /// For a data set in one table: `rows` has a signal in each row, `log` has a label beside each sample
+    #[arg(long, value_name = "rows|log")]
+    layout: Option<Layout>,
+}
+
+/// What every command that fits models takes.
+#[derive(Args, Default)]
+pub struct Fitting {
+    /// Longest window, for quicker verdicts: samples (2048) or time (0.5s, 250ms)
+    #[arg(long, value_name = "LENGTH")]
+    window: Option<Length>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum TaskName {
+    Classify,
+    Regress,
+}
+
+impl Reading {
+    /// Options for recordings without targets.
+    pub fn options(&self) -> dataset::Options {
+        // Semicolons win, so that a name with a comma in it can be given.
+        let split = |names: &String| {
+            let names = names.split(if names.contains(';') { ';' } else { ',' }).map(str::trim);
+            names.filter(|name| !name.is_empty()).map(str::to_owned).collect()
+        };
+        dataset::Options {
+            channels: self.channels.as_ref().map(split),
+            sample_rate: self.sample_rate,
+            resample: self.resample,
+            read: ReadOptions { time_unit: self.time_unit, ..self.text.options() },
+            ..dataset::Options::default()
+        }
+    }
+}
+
+impl Text {
+    pub fn options(&self) -> ReadOptions {
+        ReadOptions {
+            decimal: self.decimal,
+            encoding: self.encoding.clone(),
+            skip_lines: self.skip_lines,
+            sheet: self.sheet.clone(),
+            ..ReadOptions::default()
+        }
+    }
+}
+
+impl Labelling {
+    /// Options for a data set with targets and groups.
+    pub fn options(&self, reading: &Reading) -> dataset::Options {
+        let task = self.task.map(|task| match task {
+            TaskName::Classify => Task::Classify,
+            TaskName::Regress => Task::Regress,
+        });
+        let (target, group_from) = (self.target.clone(), self.group_from.clone());
+        dataset::Options { target, task, group_from, layout: self.layout, ..reading.options() }
+    }
+}
+
+impl Fitting {
+    pub fn options(&self, seed: u64) -> loadsift::train::Options {
+        loadsift::train::Options { seed, window: self.window, ..Default::default() }
+    }
+}
+
+/// Parses a sample rate in Hz.
+pub fn rate(text: &str) -> Result<f64, String> {
+    let rate = text.trim().parse::<f64>().ok().filter(|rate| rate.is_finite() && *rate > 0.0);
+    rate.ok_or_else(|| "expected a positive number of samples a second, such as 12000 or 833.33".to_owned())
+}

@@ -1,0 +1,10 @@
+//! `loadsift decompose`.
+
+use crate::console::Console;
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_: &Args, _: &Console) -> anyhow::Result<()> {
+    anyhow::bail!("`decompose` is not built yet")
+}

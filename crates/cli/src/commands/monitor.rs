@@ -1,0 +1,10 @@
+//! `loadsift monitor`.
+
+use crate::console::Console;
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_: &Args, _: &Console) -> anyhow::Result<()> {
+    anyhow::bail!("`monitor` is not built yet")
+}

@@ -1,0 +1,122 @@
+//! `loadsift predict`. A file that fails is reported, and the rest go on.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use loadsift::dataset::{Layout, Options, Recording};
+use loadsift::{Answers, Model, Observer, Prediction, Silent, Verdict, rounded};
+use rayon::prelude::*;
+use serde::Serialize;
+
+use crate::args::Reading;
+use crate::console::{AlreadyReported, Console};
+use crate::show;
+
+const EXAMPLES: &str = "\
+Examples:
+  loadsift predict drum.loadsift today.csv --sample-rate 1000
+  loadsift predict drum.loadsift manifest.csv --windows --json";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// A model file
+    model: PathBuf,
+    /// Signal files, folders of them, or manifests
+    #[arg(required = true, value_name = "FILE|DATASET")]
+    inputs: Vec<PathBuf>,
+    /// Give a verdict for each window, not each recording
+    #[arg(long)]
+    windows: bool,
+    /// `rows` for a table with a signal in each row
+    #[arg(long, value_name = "rows|log")]
+    layout: Option<Layout>,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+/// One line of output. `start` counts samples from the start of the file.
+#[derive(Serialize)]
+struct Line<'a> {
+    file: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    start: Option<usize>,
+    #[serde(flatten)]
+    verdict: &'a Verdict,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    simulated: bool,
+    #[serde(skip)]
+    name: &'a str,
+}
+
+pub fn run(args: &Args, console: &Console) -> Result<()> {
+    let model = Model::load(&args.model)?;
+    if model.about().simulated {
+        console.notice("this model was trained on simulated recordings, and knows nothing of a real machine");
+    }
+    let options = Options { layout: args.layout, ..args.reading.options() };
+    let several = args.inputs.len() > 1;
+    if several {
+        console.begin("Predicting", args.inputs.len());
+    }
+    let predict = |input: &PathBuf| predict(&model, input, &options, console, if several { &Silent } else { console });
+    let (mut predicted, mut failed) = (Vec::new(), false);
+    // A few inputs at a time keeps every core busy without holding every file in memory.
+    for inputs in args.inputs.chunks(4 * rayon::current_num_threads()) {
+        for outcome in inputs.par_iter().map(predict).collect::<Vec<_>>() {
+            console.advance();
+            match outcome {
+                Ok(recordings) => predicted.extend(recordings),
+                Err(error) => {
+                    console.error(&error);
+                    failed = true;
+                }
+            }
+        }
+    }
+    print(&model, &predicted, args.windows, console)?;
+    if failed { Err(AlreadyReported.into()) } else { Ok(()) }
+}
+
+fn predict(
+    model: &Model,
+    input: &Path,
+    options: &Options,
+    console: &Console,
+    observer: &dyn Observer,
+) -> Result<Vec<(Recording, Prediction)>> {
+    let dataset = model.open(&[input.to_owned()], options.clone())?;
+    console.notices(&dataset.notices);
+    let predictions = model.predict(&dataset, observer)?;
+    Ok(dataset.recordings.iter().cloned().zip(predictions).collect())
+}
+
+fn print(model: &Model, predicted: &[(Recording, Prediction)], by_window: bool, console: &Console) -> Result<()> {
+    let about = model.about();
+    let mut lines = Vec::new();
+    for (recording, prediction) in predicted {
+        let line =
+            |start, verdict, name| Line { file: &recording.file, start, verdict, simulated: about.simulated, name };
+        if by_window {
+            let windows = prediction.windows.iter();
+            lines.extend(windows.map(|one| line(Some(recording.start + one.start), &one.verdict, &recording.file)));
+        } else {
+            lines.push(line((recording.start > 0).then_some(recording.start), &prediction.verdict, &recording.name));
+        }
+    }
+    if console.json || lines.is_empty() {
+        return Ok(lines.iter().try_for_each(|line| console.print_json(line))?);
+    }
+    let doubt = if about.answers == Answers::Numbers { "90% interval" } else { "confidence" };
+    let header: Vec<&str> =
+        ["file"].into_iter().chain(by_window.then_some("start")).chain([&*about.target, doubt, ""]).collect();
+    let row = |line: &Line| {
+        let Verdict { prediction, confidence, interval, unfamiliar } = line.verdict;
+        let interval = interval.map(|[low, high]| format!("{} to {}", rounded(low), rounded(high)));
+        let doubt = confidence.map(show::percent).or(interval).unwrap_or_else(|| "-".to_owned());
+        let warning = if *unfamiliar { "unfamiliar: unlike the training data" } else { "" };
+        let start = line.start.filter(|_| by_window).map(|start| start.to_string());
+        [line.name.to_owned()].into_iter().chain(start).chain([prediction.to_string(), doubt, warning.to_owned()])
+    };
+    Ok(console.print(show::table(&header, lines.iter().map(row)))?)
+}

@@ -1,0 +1,82 @@
+//! `loadsift train`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use loadsift::{Dataset, Model, Recipe, Trainer, Training};
+use serde_json::json;
+
+use crate::args::{Fitting, Labelling, Reading};
+use crate::console::Console;
+use crate::{output, show};
+
+const EXAMPLES: &str = "\
+Examples:
+  loadsift train runs/ --sample-rate 1000 -o drum.loadsift
+  loadsift train manifest.csv --target efficiency --recipe wpee-kpca-grnn -o screen.loadsift
+  loadsift train runs/ --group-from 'bearing(\\d+)' -o load.loadsift";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// A folder with one subfolder for each class, a manifest, or a folder that holds manifest.csv
+    dataset: PathBuf,
+    /// The model file to write
+    #[arg(long, short, value_name = "MODEL")]
+    output: PathBuf,
+    /// A built-in recipe, or a TOML file
+    #[arg(long, value_name = "NAME|FILE", default_value = Recipe::DEFAULT)]
+    recipe: String,
+    /// Skip the score, which takes most of the time
+    #[arg(long)]
+    no_evaluate: bool,
+    #[command(flatten)]
+    fitting: Fitting,
+    #[command(flatten)]
+    labelling: Labelling,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+pub fn run(args: &Args, console: &Console) -> Result<()> {
+    let recipe = Recipe::find(&args.recipe)?;
+    check_model_path(&args.output)?;
+    let dataset = Dataset::labelled(&args.dataset, &args.labelling.options(&args.reading))?;
+    console.notices(&dataset.notices);
+
+    let options = loadsift::train::Options { evaluate: !args.no_evaluate, ..args.fitting.options(console.seed) };
+    let training = Trainer::new(&dataset, options, console).train(&recipe)?;
+    training.model.save(&args.output)?;
+    print(&training, &args.output, console)
+}
+
+/// Only a model is ever replaced by a model, so a slip in the arguments cannot cost a recording.
+fn check_model_path(path: &Path) -> Result<()> {
+    output::check(path, [])?;
+    let is_named_as_model = path.extension().is_some_and(|extension| extension == "loadsift");
+    if path.metadata().is_ok_and(|file| file.len() > 0) && !is_named_as_model && !Model::is_model_file(path) {
+        bail!("{}: exists and is not a model, so it will not be overwritten; give another name", path.display());
+    }
+    Ok(())
+}
+
+pub fn print(training: &Training, path: &Path, console: &Console) -> Result<()> {
+    let about = training.model.about();
+    if console.json {
+        return Ok(console.print_json(&json!({
+            "task": about.answers.task(),
+            "target": about.target,
+            "recipe": about.recipe,
+            "model": path.to_string_lossy(),
+            "window": about.window,
+            "simulated": about.simulated,
+            "evaluation": training.evaluation,
+            "account": about.account,
+            "notices": training.notices,
+        }))?);
+    }
+    let mut parts = vec![show::model(about), show::account(&about.account)];
+    parts.extend(training.evaluation.as_ref().map(show::evaluation));
+    parts.push(format!("Saved {}", path.display()));
+    Ok(console.print(parts.join("\n\n"))?)
+}

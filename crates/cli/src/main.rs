@@ -1,0 +1,5 @@
+//! The `loadsift` command.
+
+fn main() -> std::process::ExitCode {
+    loadsift_cli::run(std::env::args_os()).into()
+}

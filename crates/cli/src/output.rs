@@ -1,0 +1,30 @@
+//! Checks on an output path, made before the work that would fill it.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use loadsift::Dataset;
+
+/// Refuses an output that cannot be made, or that would replace one of `inputs`.
+pub fn check<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
+    let shown = output.display();
+    if output.is_dir() {
+        bail!("{shown}: is a folder; give the name of a file to write");
+    }
+    if let Some(folder) = output.parent().filter(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
+        bail!("{shown}: the folder {} does not exist", folder.display());
+    }
+    let Ok(existing) = output.canonicalize() else { return Ok(()) };
+    if inputs.into_iter().any(|input| input.canonicalize().is_ok_and(|input| input == existing)) {
+        bail!("{shown}: is one of the inputs, and will not be overwritten; give another name");
+    }
+    Ok(())
+}
+
+/// The same, for a job on the data set at `path`.
+pub fn check_beside(output: &Path, path: &Path, dataset: &Dataset) -> Result<()> {
+    let manifest = path.join("manifest.csv");
+    let folder = if path.is_dir() { path } else { path.parent().unwrap_or(path) };
+    let files: Vec<PathBuf> = dataset.recordings.iter().map(|recording| folder.join(&recording.file)).collect();
+    check(output, [path, &manifest].into_iter().chain(files.iter().map(PathBuf::as_path)))
+}

@@ -1,0 +1,42 @@
+//! Results as text for people.
+
+mod evaluation;
+mod model;
+
+use comfy_table::{CellAlignment, Table, presets};
+pub use evaluation::evaluation;
+pub use model::{account, model};
+
+/// An aligned table without rules. A column whose cells are all numbers is set to the right.
+pub fn table<Row>(header: &[&str], rows: impl IntoIterator<Item = Row>) -> String
+where
+    Row: IntoIterator<Item: ToString>,
+{
+    let rows: Vec<Vec<String>> =
+        rows.into_iter().map(|row| row.into_iter().map(|cell| cell.to_string()).collect()).collect();
+    let mut table = Table::new();
+    table.load_style(presets::NOTHING);
+    if !header.is_empty() {
+        table.add_row(header);
+    }
+    table.add_rows(&rows);
+    let is_number =
+        |cell: &String| cell.trim_end_matches('%').parse::<f64>().is_ok() || ["", "-", "."].contains(&&**cell);
+    for (index, column) in table.column_iter_mut().enumerate() {
+        column.set_padding((0, 2));
+        if index > 0 && rows.iter().filter_map(|row| row.get(index)).all(is_number) {
+            column.set_cell_alignment(CellAlignment::Right);
+        }
+    }
+    table.trim_fmt()
+}
+
+/// A share from 0 to 1, as a whole percentage.
+pub fn percent(share: f64) -> String {
+    format!("{:.0}%", 100.0 * share)
+}
+
+/// `1 recording`, `2 recordings`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

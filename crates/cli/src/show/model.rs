@@ -1,0 +1,51 @@
+//! What a model takes and answers, and what it is made of.
+
+use loadsift::train::Account;
+use loadsift::{About, Answers, Windowing, rounded};
+
+use super::{counted, percent, table};
+
+/// Shares below this are left out of the account.
+const LEAST_SHARE: f64 = 0.05;
+
+pub fn model(about: &About) -> String {
+    let answers = match &about.answers {
+        Answers::Classes(classes) => format!("{}: {}", about.target, classes.join(", ")),
+        Answers::Numbers => format!("{}: a number", about.target),
+    };
+    let window = match about.window {
+        Windowing::Fixed { length } => format!("{length} samples ({} s)", rounded(length as f64 / about.sample_rate)),
+        Windowing::Whole { shortest, longest, .. } => {
+            format!("each recording whole (trained on {shortest} to {longest} samples)")
+        }
+    };
+    let recordings = counted(about.recordings, if about.simulated { "simulated recording" } else { "recording" });
+    let rows = [
+        ("Predicts", answers),
+        ("From", format!("{} at {} Hz", about.channels.join(", "), about.sample_rate)),
+        ("Window", window),
+        ("Recipe", format!("{}, seed {}, on {recordings}", about.recipe, about.seed)),
+    ];
+    table(&[], rows.map(|(name, value)| [name.to_owned(), value]))
+}
+
+pub fn account(account: &Account) -> String {
+    let members =
+        account.members.iter().map(|member| [percent(member.weight), member.features.clone(), member.stages.clone()]);
+    let mut text = table(&["weight", "features", "learner"], members);
+    let mut list = |title: &str, mut shares: Vec<(String, f64)>| {
+        shares.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let named: Vec<String> = shares
+            .iter()
+            .filter(|(_, share)| *share >= LEAST_SHARE)
+            .map(|(name, share)| format!("{name} ({})", percent(*share)))
+            .collect();
+        if shares.len() > 1 && !named.is_empty() {
+            text += &format!("\n{title} that carry the answer: {}", named.join(", "));
+        }
+    };
+    list("Channels", account.channels.iter().map(|one| (one.channel.clone(), one.share)).collect());
+    let band = |from: f64, to: f64| format!("{} to {} Hz", rounded(from), rounded(to));
+    list("Bands", account.bands.iter().map(|one| (band(one.from_hz, one.to_hz), one.share)).collect());
+    text
+}

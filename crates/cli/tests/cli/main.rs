@@ -1,0 +1,10 @@
+//! Tests that run the real binary.
+
+mod bands;
+mod compare;
+mod decompose;
+mod inspect;
+mod monitor;
+mod report;
+mod sandbox;
+mod train;

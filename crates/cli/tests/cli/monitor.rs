@@ -1,0 +1,1 @@
+//! `loadsift monitor`.

@@ -1,0 +1,1 @@
+//! Load classes from trials and quality limits.

@@ -1,0 +1,95 @@
+//! Confidence for classes and intervals for numbers, both learnt from out-of-fold outputs.
+
+use loadsift_learn::{Matrix, Target, best_class};
+use serde::{Deserialize, Serialize};
+
+use super::quantile;
+
+/// The share of truths that an interval should hold.
+const COVERAGE: f64 = 0.9;
+
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Calibration {
+    /// Chances are the softmax of the outputs times this, so the label is always the most probable class.
+    Sharpness(f64),
+    /// The interval reaches this far to either side.
+    Reach(f64),
+}
+
+impl Calibration {
+    /// `recordings` is the number of separate recordings behind the rows, which is what limits the evidence.
+    pub fn fit(outputs: &Matrix, truth: &Target, recordings: usize) -> Self {
+        match truth {
+            Target::Classes { labels, .. } => Self::Sharpness(fit_sharpness(outputs, labels, recordings)),
+            Target::Numbers(values) => {
+                let misses = outputs.iter_rows().zip(values).map(|(output, value)| (output[0] - value).abs());
+                // The conformal rank: a new recording is one more draw among those seen.
+                Self::Reach(quantile(misses.collect(), COVERAGE * (recordings + 1) as f64 / recordings as f64))
+            }
+        }
+    }
+
+    pub fn confidence(&self, outputs: &[f64]) -> Option<f64> {
+        let Self::Sharpness(sharpness) = *self else { return None };
+        Some(softmax(outputs, sharpness)[best_class(outputs)])
+    }
+
+    pub fn interval(&self, outputs: &[f64]) -> Option<[f64; 2]> {
+        let Self::Reach(reach) = *self else { return None };
+        Some([outputs[0] - reach, outputs[0] + reach])
+    }
+}
+
+fn softmax(outputs: &[f64], sharpness: f64) -> Vec<f64> {
+    let top = outputs[best_class(outputs)];
+    let odds: Vec<f64> = outputs.iter().map(|output| (sharpness * (output - top)).exp()).collect();
+    let total: f64 = odds.iter().sum();
+    odds.into_iter().map(|odds| odds / total).collect()
+}
+
+/// The sharpness of greatest likelihood, by bisection on the likelihood's slope.
+fn fit_sharpness(outputs: &Matrix, labels: &[usize], recordings: usize) -> f64 {
+    // As in Platt's scaling, each label is doubted a little, or a perfect record would give certainty.
+    let doubt = 1.0 / (recordings + 2) as f64;
+    let excess = |sharpness: f64| {
+        let row_excess = |(row, &label): (&[f64], &usize)| {
+            let expected: f64 = softmax(row, sharpness).iter().zip(row).map(|(chance, output)| chance * output).sum();
+            let others = (row.iter().sum::<f64>() - row[label]) / (row.len() - 1).max(1) as f64;
+            expected - ((1.0 - doubt) * row[label] + doubt * others)
+        };
+        outputs.iter_rows().zip(labels).map(row_excess).sum::<f64>()
+    };
+    let (mut low, mut high) = (1e-3_f64, 1e4_f64);
+    for _ in 0..30 {
+        let middle = (low * high).sqrt();
+        *(if excess(middle) > 0.0 { &mut high } else { &mut low }) = middle;
+    }
+    low
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn confidence_when_right(times_in_100: usize) -> f64 {
+        let outputs = Matrix::from_rows(2, std::iter::repeat_n(&[0.6, 0.4][..], 100));
+        let truth =
+            Target::Classes { labels: (0..100).map(|row| usize::from(row >= times_in_100)).collect(), count: 2 };
+        Calibration::fit(&outputs, &truth, 100).confidence(&[0.6, 0.4]).unwrap()
+    }
+
+    #[test]
+    fn confidence_follows_the_record_but_never_reaches_certainty() {
+        assert!((confidence_when_right(80) - 0.8).abs() < 0.01);
+        assert!((confidence_when_right(30) - 0.5).abs() < 0.01);
+        assert!((0.98..0.995).contains(&confidence_when_right(100)));
+    }
+
+    #[test]
+    fn an_interval_holds_nine_in_ten_misses() {
+        let truth = Target::Numbers((1..=99).map(f64::from).collect());
+        let [low, high] = Calibration::fit(&Matrix::zeros(99, 1), &truth, 99).interval(&[0.0]).unwrap();
+        assert!((90.0..=91.0).contains(&high) && low == -high, "{low} to {high}");
+    }
+}

@@ -1,0 +1,139 @@
+//! Scores, with intervals over groups and beside a trivial baseline.
+
+mod interval;
+mod saved;
+mod score;
+
+use std::collections::BTreeMap;
+
+pub use score::{ClassScore, NumberScore, Score};
+use serde::Serialize;
+
+use self::score::Attempt;
+use crate::dataset::Dataset;
+use crate::verdict::Answer;
+
+/// How a model did on recordings that it had not seen.
+#[derive(Clone, Debug, Serialize)]
+pub struct Evaluation {
+    /// The score of one verdict for each recording.
+    pub recordings: Score,
+    /// The score of one verdict for each window.
+    pub windows: Score,
+    /// The score, by recording, of the best constant answer: the commonest class, or the mean.
+    pub baseline: Score,
+    /// What was kept on one side of every split, in words.
+    pub grouping: String,
+    /// The outer folds, or `None` where a saved model was scored.
+    pub folds: Option<usize>,
+    /// For classes, which were taken for which.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub confusion: Option<Confusion>,
+    /// Each group's result.
+    pub groups: Vec<GroupScore>,
+    /// Each recording's result.
+    pub cases: Vec<Case>,
+    /// What limits the meaning of the score.
+    pub caveats: Vec<String>,
+    /// Whether the recordings are simulated.
+    pub simulated: bool,
+}
+
+/// One recording, or one block of it, and what the model made of it.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Case {
+    /// The recording.
+    pub name: String,
+    /// Its group.
+    pub group: String,
+    /// Its target.
+    pub truth: Answer,
+    /// The model's answer.
+    pub prediction: Answer,
+}
+
+/// Counts of recordings by true class (rows) and predicted class (columns).
+#[derive(Clone, Debug, Eq, PartialEq, Serialize)]
+pub struct Confusion {
+    /// The classes, in the order of both rows and columns.
+    pub classes: Vec<String>,
+    /// The counts.
+    pub counts: Vec<Vec<usize>>,
+}
+
+/// One group's result.
+#[derive(Clone, Debug, Serialize)]
+pub struct GroupScore {
+    /// The group.
+    pub group: String,
+    /// Its recordings.
+    pub count: usize,
+    /// Their accuracy, or their RMSE.
+    pub score: f64,
+}
+
+/// A case, with the answer for each of its windows.
+pub(crate) struct Judged {
+    pub case: Case,
+    pub windows: Vec<Answer>,
+}
+
+impl Evaluation {
+    /// `classes` is empty for numbers, and otherwise holds every truth and prediction.
+    pub(crate) fn new(judged: Vec<Judged>, classes: &[String], dataset: &Dataset) -> Self {
+        let cases: Vec<Case> = judged.iter().map(|judged| judged.case.clone()).collect();
+        let by_recording: Vec<_> = cases.iter().map(|case| case.attempt(&case.prediction)).collect();
+        let by_window = judged.iter().flat_map(|one| one.windows.iter().map(|answer| one.case.attempt(answer)));
+        let confusion = (!classes.is_empty()).then(|| Confusion::new(&cases, classes));
+        let constant = match &confusion {
+            Some(confusion) => Answer::Class(confusion.commonest().to_owned()),
+            None => {
+                Answer::Number(cases.iter().filter_map(|case| case.truth.number()).sum::<f64>() / cases.len() as f64)
+            }
+        };
+
+        let mut by_group: BTreeMap<&str, Vec<Attempt>> = BTreeMap::new();
+        by_recording.iter().for_each(|attempt| by_group.entry(attempt.group).or_default().push(*attempt));
+        let group_score = |(group, attempts): (&str, Vec<Attempt>)| GroupScore {
+            group: group.to_owned(),
+            count: attempts.len(),
+            score: Score::of(&attempts).value(),
+        };
+        let simulated = "The recordings are simulated, so this score says nothing about a real machine.";
+        Self {
+            recordings: Score::of(&by_recording),
+            windows: Score::of(&by_window.collect::<Vec<_>>()),
+            baseline: Score::of(&cases.iter().map(|case| case.attempt(&constant)).collect::<Vec<_>>()),
+            grouping: dataset.grouping.clone(),
+            folds: None,
+            confusion,
+            groups: by_group.into_iter().map(group_score).collect(),
+            cases,
+            caveats: dataset.simulated.then(|| simulated.to_owned()).into_iter().collect(),
+            simulated: dataset.simulated,
+        }
+    }
+}
+
+impl Case {
+    fn attempt<'a>(&'a self, prediction: &'a Answer) -> Attempt<'a> {
+        Attempt { group: &self.group, truth: &self.truth, prediction }
+    }
+}
+
+impl Confusion {
+    fn new(cases: &[Case], classes: &[String]) -> Self {
+        let place =
+            |answer: &Answer| classes.iter().position(|class| matches!(answer, Answer::Class(name) if name == class));
+        let mut counts = vec![vec![0; classes.len()]; classes.len()];
+        for (row, column) in cases.iter().filter_map(|case| place(&case.truth).zip(place(&case.prediction))) {
+            counts[row][column] += 1;
+        }
+        Self { classes: classes.to_vec(), counts }
+    }
+
+    fn commonest(&self) -> &str {
+        let rows = self.classes.iter().zip(&self.counts);
+        rows.max_by_key(|(_, counts)| counts.iter().sum::<usize>()).map_or("", |(class, _)| class)
+    }
+}

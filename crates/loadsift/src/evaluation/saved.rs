@@ -1,0 +1,53 @@
+//! Scoring a saved model on new, labelled recordings.
+
+use loadsift_formats::names::fold;
+
+use super::{Case, Evaluation, Judged};
+use crate::dataset::Dataset;
+use crate::verdict::{Answer, Answers};
+use crate::{Error, Model, Observer, Result};
+
+impl Model {
+    /// Scores the model on `dataset`, which should be opened with [`Model::open_labelled`].
+    pub fn evaluate(&self, dataset: &Dataset, observer: &dyn Observer) -> Result<Evaluation> {
+        let (known, wanted) = (&self.about.answers, &self.about.target);
+        let target = dataset.target.as_ref().filter(|target| Answers::of(&target.values).task() == known.task());
+        let missing = || Error::Unsuitable(format!("the data set has no target like the model's `{wanted}`"));
+        let values = &target.ok_or_else(missing)?.values;
+        let predictions = self.predict(dataset, observer)?;
+        let seen = predictions.iter().filter(|prediction| prediction.trained_on).count();
+
+        let mut classes = known.classes().to_vec();
+        let mut as_the_model_spells = |truth: Answer| {
+            let Answer::Class(name) = &truth else { return truth };
+            let known = classes.iter().find(|class| fold(class) == fold(name)).cloned();
+            classes.extend(known.is_none().then(|| name.clone()));
+            known.map_or(truth, Answer::Class)
+        };
+        let mut judged = Vec::new();
+        for (index, (recording, prediction)) in dataset.recordings.iter().zip(predictions).enumerate() {
+            let case = Case {
+                name: recording.name.clone(),
+                group: dataset.groups[recording.group].clone(),
+                truth: as_the_model_spells(Answers::truth(values, index)),
+                prediction: prediction.verdict.prediction,
+            };
+            let windows = prediction.windows.into_iter().map(|window| window.verdict.prediction).collect();
+            judged.push(Judged { case, windows });
+        }
+
+        let mut evaluation = Evaluation::new(judged, &classes, dataset);
+        if seen > 0 {
+            let all = dataset.recordings.len();
+            evaluation
+                .caveats
+                .push(format!("The model was trained on {seen} of these {all} recordings, so this score flatters it."));
+        }
+        if let strangers @ [_, ..] = &classes[known.classes().len()..] {
+            evaluation
+                .caveats
+                .push(format!("The model has never seen `{}`, so those count as wrong.", strangers.join("`, `")));
+        }
+        Ok(evaluation)
+    }
+}

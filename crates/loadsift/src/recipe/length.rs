@@ -1,0 +1,93 @@
+//! The length of a window, as a recipe or the command line gives it.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Deserializer, de};
+
+/// A window length: `1024`, `"0.6s"`, `"250ms"` or `"recording"`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Length {
+    /// This many samples.
+    Samples(usize),
+    /// This much time.
+    Seconds(f64),
+    /// Each recording is one window.
+    Recording,
+}
+
+impl Length {
+    /// The fewest samples in a window.
+    pub const MIN_SAMPLES: usize = 8;
+    /// The most samples in a window.
+    pub const MAX_SAMPLES: usize = 1 << 24;
+
+    /// The length in samples at `sample_rate`, or `None` for a whole recording.
+    ///
+    /// # Errors
+    /// The cause, if that is outside the limits.
+    pub fn samples(self, sample_rate: f64) -> Result<Option<usize>, String> {
+        let (samples, given) = match self {
+            Self::Samples(samples) => (samples, format!("{samples} samples")),
+            Self::Seconds(seconds) => {
+                let samples = (seconds * sample_rate).round() as usize;
+                (samples, format!("{seconds} s, which is {samples} samples at {sample_rate} Hz,"))
+            }
+            Self::Recording => return Ok(None),
+        };
+        let (least, most) = (Self::MIN_SAMPLES, Self::MAX_SAMPLES);
+        if (least..=most).contains(&samples) {
+            Ok(Some(samples))
+        } else {
+            Err(format!("a window of {given} is outside the limits of {least} to {most} samples"))
+        }
+    }
+}
+
+impl FromStr for Length {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let lower = text.trim().to_lowercase();
+        let seconds = |number: &str, per_second: f64| {
+            let time = number.trim().parse::<f64>().ok()? / per_second;
+            (time.is_finite() && time > 0.0).then_some(Self::Seconds(time))
+        };
+        let length = if lower == "recording" {
+            Some(Self::Recording)
+        } else if let Some(number) = lower.strip_suffix("ms") {
+            seconds(number, 1000.0)
+        } else if let Some(number) = lower.strip_suffix('s') {
+            seconds(number, 1.0)
+        } else {
+            lower.parse().ok().map(Self::Samples)
+        };
+        match length {
+            Some(samples @ Self::Samples(_)) => samples.samples(1.0).map(|_| samples),
+            Some(length) => Ok(length),
+            None => Err(format!(
+                "`{text}` is not a window length; give samples (1024), a time (\"0.6s\", \"250ms\") or \"recording\""
+            )),
+        }
+    }
+}
+
+impl fmt::Display for Length {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Samples(samples) => write!(out, "{samples}"),
+            Self::Seconds(seconds) => write!(out, "{seconds}s"),
+            Self::Recording => out.write_str("recording"),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Length {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        match toml::Value::deserialize(deserializer)? {
+            toml::Value::String(text) => text.parse(),
+            other => other.to_string().parse(),
+        }
+        .map_err(de::Error::custom)
+    }
+}

@@ -1,0 +1,79 @@
+//! Simulated rigs, written as data sets.
+//!
+//! ```text
+//! manifest.csv      each run with its target and group, marked as simulated
+//! conditions.csv    how the rig was set for each run
+//! runs/NAME.csv     time and the sensor's reading
+//! clean/NAME.csv    the same without the sensor's noise
+//! SIMULATED.txt
+//! ```
+
+use std::path::{Path, PathBuf};
+
+use loadsift_formats::{Cell, CsvWriter, write_atomically};
+pub use loadsift_signal::rigs::{Drum, Rig, Rotor, Screen, drum, rotor, screen};
+use loadsift_signal::rigs::{Run, Target};
+use rayon::prelude::*;
+
+use crate::{Error, Result};
+
+const MARK: &str = "SIMULATED.txt";
+const NOTE: &str = "These recordings were simulated by loadsift. A score on them says nothing about a real machine.\n";
+
+/// Writes `rig` into `folder`, which must be new, empty, or an earlier simulation.
+pub fn write(rig: &Rig, folder: &Path) -> Result<()> {
+    let is_in_use = folder.read_dir().is_ok_and(|mut entries| entries.next().is_some());
+    if is_in_use && !folder.join(MARK).exists() {
+        return Err(Error::Unsuitable(format!("{}: holds other files; give a new or empty folder", folder.display())));
+    }
+    for part in ["runs", "clean"] {
+        std::fs::create_dir_all(folder.join(part))
+            .map_err(|error| Error::Unsuitable(format!("{}: {error}", folder.display())))?;
+    }
+    write_atomically(folder.join(MARK), |out| out.write_all(NOTE.as_bytes()))?;
+    rig.runs.par_iter().try_for_each(|run| {
+        let path = folder.join(file_of(run));
+        run.clean.iter().try_for_each(|clean| write_signal(rig, clean, &clean_twin(&path)))?;
+        write_signal(rig, &run.samples, &path)
+    })?;
+    write_atomically(folder.join("conditions.csv"), |out| {
+        let mut csv = CsvWriter::new(out);
+        let names = rig.runs.iter().take(1).flat_map(|run| &run.conditions).map(|(name, _)| *name);
+        csv.row(["run"].into_iter().chain(names))?;
+        rig.runs.iter().try_for_each(|run| {
+            csv.row(
+                [Cell::Text(&run.name)].into_iter().chain(run.conditions.iter().map(|(_, value)| Cell::Number(*value))),
+            )
+        })
+    })?;
+    Ok(write_atomically(folder.join("manifest.csv"), |out| {
+        let mut csv = CsvWriter::new(out);
+        csv.row(["file", "sample_rate", "group", "simulated", rig.target])?;
+        rig.runs.iter().try_for_each(|run| {
+            let target = match run.target {
+                Target::Label(label) => Cell::Text(label),
+                Target::Number(number) => Cell::Number(number),
+            };
+            csv.row([Cell::Text(&file_of(run)), rig.sample_rate.into(), Cell::Text(&run.group), "yes".into(), target])
+        })
+    })?)
+}
+
+/// Where the noise-free version of a simulated run is kept.
+pub fn clean_twin(run: &Path) -> PathBuf {
+    let folder = run.parent().and_then(Path::parent).unwrap_or(Path::new(""));
+    folder.join("clean").join(run.file_name().unwrap_or_default())
+}
+
+fn file_of(run: &Run) -> String {
+    format!("runs/{}.csv", run.name)
+}
+
+fn write_signal(rig: &Rig, samples: &[f64], path: &Path) -> Result<()> {
+    Ok(write_atomically(path, |out| {
+        writeln!(out, "# Simulated by loadsift\ntime (s),{} ({})", rig.channel, rig.unit)?;
+        let line =
+            |(index, sample): (usize, &f64)| writeln!(out, "{},{}", index as f64 / rig.sample_rate, *sample as f32);
+        samples.iter().enumerate().try_for_each(line)
+    })?)
+}

@@ -1,0 +1,95 @@
+//! Weights for a small ensemble, from its candidates' out-of-fold errors.
+//!
+//! Greedy selection with replacement overfits when there are few groups. So it is repeated on resampled groups, each
+//! time with a random half of the candidates, and the picks are averaged.
+
+use loadsift_learn::Matrix;
+use rand::seq::index::sample;
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use crate::split::{Unit, gather};
+
+/// Only this many of the best candidates are considered.
+pub(super) const MAX_CANDIDATES: usize = 64;
+const BAGS: usize = 100;
+const PICKS: usize = 10;
+/// A lighter member is not worth its time in prediction.
+const LEAST_WEIGHT: f64 = 0.02;
+
+/// At most `members` candidates with weights that sum to 1, heaviest first.
+///
+/// `errors` holds a matrix for each candidate, with a row for each case; `units` holds each case's unit.
+pub(super) fn weights(errors: &[Matrix], units: &[Unit], members: usize) -> Vec<(usize, f64)> {
+    let count = errors.len();
+    // A blend's squared error is a quadratic form in its weights, so these products are all that selection needs.
+    let products = |cases: Vec<usize>| {
+        let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
+        let product =
+            |at: usize| cases.iter().map(|&case| dot(errors[at / count].row(case), errors[at % count].row(case))).sum();
+        (0..count * count).map(product).collect::<Vec<f64>>()
+    };
+    let by_unit: Vec<_> = gather(0..units.len(), |case| units[case]).into_values().map(products).collect();
+
+    let mut random = ChaCha8Rng::seed_from_u64(0);
+    let mut picks = vec![0.0; count];
+    for _ in 0..BAGS {
+        let mut bag = vec![0.0; count * count];
+        for _ in 0..by_unit.len() {
+            let drawn = &by_unit[random.random_range(0..by_unit.len())];
+            bag.iter_mut().zip(drawn).for_each(|(total, product)| *total += product);
+        }
+        let offered = sample(&mut random, count, count.div_ceil(2).max(2)).into_vec();
+        select_greedily(&bag, count, &offered).for_each(|candidate| picks[candidate] += 1.0);
+    }
+
+    let mut kept: Vec<(usize, f64)> = picks.into_iter().enumerate().collect();
+    kept.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let least = (LEAST_WEIGHT * (BAGS * PICKS) as f64).min(kept[0].1);
+    kept.retain(|&(_, picks)| picks >= least);
+    kept.truncate(members);
+    let total: f64 = kept.iter().map(|(_, picks)| picks).sum();
+    kept.into_iter().map(|(candidate, picks)| (candidate, picks / total)).collect()
+}
+
+/// Each pick is the candidate whose addition leaves the mean of the picks with the least squared error.
+fn select_greedily<'a>(products: &'a [f64], count: usize, offered: &'a [usize]) -> impl Iterator<Item = usize> + 'a {
+    let mut with_picked = vec![0.0; count];
+    (0..PICKS).filter_map(move |_| {
+        let growth = |candidate: usize| 2.0 * with_picked[candidate] + products[candidate * count + candidate];
+        let best = *offered.iter().min_by(|&&a, &&b| growth(a).total_cmp(&growth(b)))?;
+        with_picked.iter_mut().zip(&products[best * count..]).for_each(|(total, product)| *total += product);
+        Some(best)
+    })
+}
+
+/// The weighted sum of the members' outputs, in their order.
+pub(crate) fn mix(members: Vec<(f64, Matrix)>) -> Matrix {
+    let (rows, cols) = members.first().map_or((0, 0), |(_, outputs)| (outputs.rows(), outputs.cols()));
+    let mut sum = Matrix::zeros(rows, cols);
+    for (weight, outputs) in &members {
+        for row in 0..rows {
+            sum.row_mut(row).iter_mut().zip(outputs.row(row)).for_each(|(total, value)| *total += weight * value);
+        }
+    }
+    sum
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn opposite_errors_are_blended_and_a_poor_candidate_is_left_out() {
+        let column = |scale: f64| {
+            let values: Vec<f64> = (0..20).map(|case| scale * (1.0 + f64::from(case % 3))).collect();
+            Matrix::from_rows(1, values.chunks(1))
+        };
+        let units: Vec<Unit> = (0..20).map(Unit::Group).collect();
+        let kept = weights(&[column(50.0), column(1.0), column(-1.0)], &units, 3);
+        let mut members: Vec<usize> = kept.iter().map(|(candidate, _)| *candidate).collect();
+        members.sort_unstable();
+        assert_eq!(members, [1, 2]);
+        assert!(kept.iter().all(|(_, weight)| (weight - 0.5).abs() < 0.1), "{kept:?}");
+    }
+}
