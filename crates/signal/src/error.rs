@@ -1,5 +1,6 @@
 //! What can be wrong with a signal or a setting.
 
+use std::fmt::Display;
 use std::ops::RangeInclusive;
 
 use crate::moments::sum_by;
@@ -67,17 +68,28 @@ impl Error {
         Self::Within { place, cause: Box::new(self) }
     }
 
+    /// Refuses a value outside `allowed`.
+    pub(crate) fn check_range<T: PartialOrd + Display>(
+        name: &'static str,
+        value: T,
+        allowed: RangeInclusive<T>,
+    ) -> Result<()> {
+        if allowed.contains(&value) {
+            return Ok(());
+        }
+        Err(Self::setting(name, value, format!("from {} to {}", allowed.start(), allowed.end())))
+    }
+
     /// Refuses a share outside 0 to 1.
     pub(crate) fn check_share(name: &'static str, share: f64) -> Result<()> {
-        if (0.0..=1.0).contains(&share) { Ok(()) } else { Err(Self::setting(name, share, "from 0 to 1")) }
+        Self::check_range(name, share, 0.0..=1.0)
     }
 
     /// Refuses a count outside `allowed`.
     pub(crate) fn check_count(name: &'static str, count: usize, allowed: RangeInclusive<usize>) -> Result<()> {
         match (*allowed.start(), *allowed.end()) {
-            _ if allowed.contains(&count) => Ok(()),
-            (least, usize::MAX) => Err(Self::setting(name, count, format!("at least {least}"))),
-            (least, most) => Err(Self::setting(name, count, format!("from {least} to {most}"))),
+            (least, usize::MAX) if count < least => Err(Self::setting(name, count, format!("at least {least}"))),
+            _ => Self::check_range(name, count, allowed),
         }
     }
 

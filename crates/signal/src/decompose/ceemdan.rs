@@ -2,12 +2,13 @@
 
 use std::sync::atomic::AtomicBool;
 
-use super::arithmetic::{combine, deviation};
 use super::emd::is_rounding_error;
 use super::noise::Noise;
+use super::simd::combine;
 use super::trials::Trials;
 use super::{Decomposition, Ensemble};
 use crate::Result;
+use crate::moments::Moments;
 
 /// With Eₖ the k-th EMD mode, E₀(w) = w, and r the residue so far, mode k = 1, 2, … is:
 #[derive(Clone, Copy, PartialEq)]
@@ -34,7 +35,7 @@ pub(super) fn decompose(
         if is_rounding_error(&residue) || !trials.with_sifter(|sifter| sifter.oscillates(&residue)) {
             break;
         }
-        let amplitude = settings.noise_std * deviation(&residue);
+        let amplitude = settings.noise_std * Moments::of(&residue).std();
         let (noise_mode, is_normalised) = match variant {
             Variant::Original => (taken, taken > 0),
             Variant::Improved => (taken + 1, taken == 0),

@@ -2,12 +2,13 @@
 
 use std::sync::atomic::AtomicBool;
 
-use super::arithmetic::{combine, deviation};
 use super::emd::take_mode;
 use super::noise::Noise;
+use super::simd::combine;
 use super::trials::Trials;
 use super::{Decomposition, Ensemble};
 use crate::Result;
+use crate::moments::Moments;
 
 /// Every trial yields this many modes, with zeros for those it lacks, so that a trend never lands in a mode.
 pub(super) fn mode_count(settings: &Ensemble, length: usize) -> usize {
@@ -22,7 +23,7 @@ pub(super) fn decompose(
 ) -> Result<Decomposition> {
     let length = signal.len();
     let mode_values = mode_count(settings, length) * length;
-    let amplitude = settings.noise_std * deviation(signal);
+    let amplitude = settings.noise_std * Moments::of(signal).std();
     let noise = noise.for_signal(length, settings.trials);
 
     let mut modes = Trials::new(length, settings, stop).average(mode_values + length, |trial, sifter, sums| {

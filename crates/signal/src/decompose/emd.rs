@@ -2,10 +2,11 @@
 
 use std::sync::atomic::AtomicBool;
 
-use super::arithmetic::{bounds, combine};
 use super::sift::Sifter;
+use super::simd::combine;
 use super::{Decomposition, Emd};
 use crate::Result;
+use crate::moments::extremes;
 
 pub(super) fn decompose(mut residue: Vec<f64>, settings: &Emd, stop: &AtomicBool) -> Result<Decomposition> {
     let mut sifter = Sifter::new(residue.len(), settings, stop);
@@ -36,7 +37,7 @@ pub(super) fn take_mode<'a>(residue: &mut [f64], sifter: &'a mut Sifter) -> Resu
 pub(super) fn is_rounding_error(residue: &[f64]) -> bool {
     const NOISE_FLOOR: f64 = 64.0 * f64::EPSILON;
     let is_flat = |samples| {
-        let (least, greatest) = bounds(samples);
+        let (least, greatest) = extremes(samples);
         greatest - least <= NOISE_FLOOR
     };
     // The first two samples nearly always settle it.

@@ -15,7 +15,6 @@
 //! Every method keeps the length and does not depend on units. Modes run from fastest to slowest. A signal gives the
 //! same bits alone, in a batch and at any thread count.
 
-mod arithmetic;
 mod ceemdan;
 mod decomposition;
 mod eemd;
@@ -25,6 +24,7 @@ mod plan;
 mod settings;
 mod sift;
 pub(crate) mod simd;
+mod summary;
 mod trials;
 mod units;
 mod vmd;
@@ -33,3 +33,4 @@ pub use decomposition::Decomposition;
 pub use plan::Plan;
 pub use settings::{Emd, Ensemble, Method, StopRule, Vmd};
 pub use simd::instruction_set;
+pub use summary::{PartSummary, summarise};

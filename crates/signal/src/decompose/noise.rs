@@ -9,9 +9,9 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rand_distr::StandardNormal;
 
-use super::arithmetic::deviation;
 use super::emd::take_mode;
 use super::sift::Sifter;
+use crate::moments::Moments;
 use crate::{Error, Result};
 
 /// The most values kept between signals: 256 MiB.
@@ -142,7 +142,7 @@ impl SignalNoise<'_> {
                 state.residue = Vec::new();
                 return Ok(None);
             }
-            let deviation = deviation(sifter.samples());
+            let deviation = Moments::of(sifter.samples()).std();
             if is_kept {
                 state.modes.push((sifter.samples().to_vec(), deviation));
             }

@@ -1,7 +1,5 @@
 //! The methods and their settings.
 
-use std::fmt::Display;
-use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
@@ -116,17 +114,17 @@ impl Method {
         match self {
             Self::Emd(emd) => emd.check(),
             Self::Eemd(ensemble) | Self::Ceemdan(ensemble) | Self::Iceemdan(ensemble) => {
-                within("trials", ensemble.trials, 1..=100_000)?;
-                within("noise_std", ensemble.noise_std, 0.0..=100.0)?;
+                Error::check_range("trials", ensemble.trials, 1..=100_000)?;
+                Error::check_range("noise_std", ensemble.noise_std, 0.0..=100.0)?;
                 ensemble.emd().check()
             }
             Self::Vmd(vmd) => {
-                within("modes", vmd.modes, 1..=1000)?;
-                within("alpha", vmd.alpha, 0.0..=1e15)?;
+                Error::check_range("modes", vmd.modes, 1..=1000)?;
+                Error::check_range("alpha", vmd.alpha, 0.0..=1e15)?;
                 // The dual ascent diverges from 4 on.
-                within("tau", vmd.tau, 0.0..=3.0)?;
-                within("tol", vmd.tol, 0.0..=1.0)?;
-                within("max_iter", vmd.max_iter, 1..=10_000_000)
+                Error::check_range("tau", vmd.tau, 0.0..=3.0)?;
+                Error::check_range("tol", vmd.tol, 0.0..=1.0)?;
+                Error::check_range("max_iter", vmd.max_iter, 1..=10_000_000)
             }
         }
     }
@@ -134,12 +132,14 @@ impl Method {
 
 impl Emd {
     fn check(&self) -> Result<()> {
-        within("max_imfs", self.max_imfs.unwrap_or(1), 1..=1000)?;
-        within("sifts", self.sift_limit(), 1..=100_000)?;
+        Error::check_range("max_imfs", self.max_imfs.unwrap_or(1), 1..=1000)?;
+        Error::check_range("sifts", self.sift_limit(), 1..=100_000)?;
         match self.stop {
             StopRule::Fixed => Ok(()),
-            StopRule::Sd { threshold } | StopRule::Rilling { threshold } => within("threshold", threshold, 0.0..=1.0),
-            StopRule::SNumber { s_number } => within("s_number", s_number, 1..=1000),
+            StopRule::Sd { threshold } | StopRule::Rilling { threshold } => {
+                Error::check_range("threshold", threshold, 0.0..=1.0)
+            }
+            StopRule::SNumber { s_number } => Error::check_range("s_number", s_number, 1..=1000),
         }
     }
 
@@ -190,11 +190,4 @@ impl FromStr for StopRule {
             _ => Err(Error::setting("stop", name, "one of fixed, sd, s-number, rilling")),
         }
     }
-}
-
-fn within<T: PartialOrd + Display>(name: &'static str, value: T, range: RangeInclusive<T>) -> Result<()> {
-    if range.contains(&value) {
-        return Ok(());
-    }
-    Err(Error::setting(name, value, format!("from {} to {}", range.start(), range.end())))
 }

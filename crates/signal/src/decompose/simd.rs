@@ -3,7 +3,7 @@
 use std::ops::{Deref, DerefMut};
 use std::sync::LazyLock;
 
-use fearless_simd::Level;
+use fearless_simd::{Level, dispatch, prelude::*};
 
 use crate::{Error, Result};
 
@@ -45,19 +45,39 @@ pub(crate) fn level() -> Level {
     CHOICE.as_ref().map_or(Level::baseline(), |&(_, level)| level)
 }
 
+/// Sets each of `target` to `update` of itself and its partner in `other`, on the widest vectors.
+#[inline(always)]
+pub(super) fn combine(target: &mut [f64], other: &[f64], update: impl Fn(f64, f64) -> f64) {
+    dispatch!(level(), _ => {
+        for (target, &other) in target.iter_mut().zip(other) {
+            *target = update(*target, other);
+        }
+    });
+}
+
 /// Values in a block: one cache line, and the widest vector.
 pub(super) const BLOCK: usize = 8;
 
-/// `count` blocks of `values` from index `from`. Slices cut to one count let a loop drop its bounds checks.
+/// The vector that starts at index `at`.
 #[inline(always)]
-pub(super) fn blocks(values: &[f64], from: usize, count: usize) -> &[[f64; BLOCK]] {
-    &values[from..].as_chunks().0[..count]
+pub(super) fn load<S: Simd, V: SimdFloat<S, Element = f64>>(simd: S, values: &[f64], at: usize) -> V {
+    V::from_slice(simd, &values[at..at + V::LEN])
 }
 
-/// [`blocks`], to write to.
+/// The vector that starts `lanes` before `latest`, which follows `earlier`. `lanes` is meant to be a constant.
 #[inline(always)]
-pub(super) fn blocks_mut(values: &mut [f64], from: usize, count: usize) -> &mut [[f64; BLOCK]] {
-    &mut values[from..].as_chunks_mut().0[..count]
+pub(super) fn slide<S: Simd, V: SimdFloat<S, Element = f64>>(earlier: V, latest: V, lanes: usize) -> V {
+    match V::LEN - lanes {
+        0 => earlier,
+        1 => earlier.slide::<1>(latest),
+        2 => earlier.slide::<2>(latest),
+        3 => earlier.slide::<3>(latest),
+        4 => earlier.slide::<4>(latest),
+        5 => earlier.slide::<5>(latest),
+        6 => earlier.slide::<6>(latest),
+        7 => earlier.slide::<7>(latest),
+        _ => latest,
+    }
 }
 
 /// A buffer that starts on a cache line.

@@ -8,8 +8,8 @@ use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
 
-use super::arithmetic::combine;
 use super::sift::Sifter;
+use super::simd::combine;
 use super::{Emd, Ensemble};
 use crate::Result;
 
@@ -17,6 +17,12 @@ use crate::Result;
 const GROUP_SAMPLES: usize = 2048;
 /// A wave's sums hold at most this many values, unless that would leave a thread without a group.
 const WAVE_VALUES: usize = 1 << 18;
+/// Trials at work at once cover about this many samples at most, which bounds their scratch on a many-core machine.
+const SAMPLES_AT_WORK: usize = 5_000_000;
+/// However long the signal, this many threads may work.
+const FEWEST_WORKERS: usize = 4;
+/// The values of the total that one thread adds a wave to.
+const TILE: usize = 1 << 14;
 
 pub(super) struct Trials<'a> {
     count: usize,
@@ -51,7 +57,7 @@ impl<'a> Trials<'a> {
     ) -> Result<Vec<f64>> {
         let group_size = GROUP_SAMPLES.div_ceil(self.length);
         let groups = self.count.div_ceil(group_size);
-        let threads = rayon::current_num_threads();
+        let threads = rayon::current_num_threads().min((SAMPLES_AT_WORK / self.length).max(FEWEST_WORKERS));
         let wave_size = if threads == 1 { 1 } else { (threads * (WAVE_VALUES / width / threads).max(1)).min(groups) };
 
         let mut sums = std::mem::take(&mut self.group_sums);
@@ -66,12 +72,10 @@ impl<'a> Trials<'a> {
         let mut total = vec![0.0; width];
         for first in (0..groups).step_by(wave_size) {
             let sums = &mut sums[..wave_size.min(groups - first) * width];
-            if sums.len() == width {
-                sum_group(first, sums)?;
-            } else {
-                sums.par_chunks_mut(width).enumerate().try_for_each(|(index, sum)| sum_group(first + index, sum))?;
-            }
-            sums.chunks(width).for_each(|sum| combine(&mut total, sum, |total, sum| total + sum));
+            sums.par_chunks_mut(width).enumerate().try_for_each(|(index, sum)| sum_group(first + index, sum))?;
+            total.par_chunks_mut(TILE).enumerate().for_each(|(tile, total)| {
+                sums.chunks(width).for_each(|sum| combine(total, &sum[tile * TILE..], |total, sum| total + sum));
+            });
         }
         self.group_sums = sums;
         let share = (self.count as f64).recip();

@@ -1,7 +1,7 @@
 //! Brings a signal to a size near 1 and back, without rounding, so that no square overflows or vanishes.
 
 use super::Decomposition;
-use super::arithmetic::bounds;
+use crate::moments::extremes;
 use crate::{Error, Result};
 
 /// Modes can overshoot the signal, and need room to.
@@ -17,7 +17,7 @@ impl Units {
     /// With `remove_offset`, a level that dwarfs the swing is set aside for the residue. Left in, its rounding errors
     /// would put false extrema on the slow modes.
     pub(super) fn of(signal: &[f64], remove_offset: bool) -> Result<Self> {
-        let (least, greatest) = bounds(signal);
+        let (least, greatest) = extremes(signal);
         let peak = greatest.max(-least);
         if peak > LARGEST_SAMPLE {
             return Err(Error::setting("the largest sample", format!("{peak:e}"), format!("under {LARGEST_SAMPLE:e}")));

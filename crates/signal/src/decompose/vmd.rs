@@ -5,13 +5,12 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use fearless_simd::{dispatch, f64x8, prelude::*};
-use realfft::RealFftPlanner;
+use fearless_simd::{dispatch, prelude::*};
 use realfft::num_complex::Complex;
 
-use super::arithmetic::combine;
-use super::simd::{Aligned, BLOCK, blocks_mut, level};
+use super::simd::{Aligned, BLOCK, combine, level};
 use super::{Decomposition, Vmd};
+use crate::fft::Fft;
 use crate::{Error, Result};
 
 /// Bins that all modes update before any goes on, so that they stay in the nearest cache.
@@ -23,10 +22,9 @@ pub(super) fn decompose(mut residue: Vec<f64>, settings: &Vmd, stop: &AtomicBool
     let (head, tail) = residue.split_at(margin);
     let mut mirrored: Vec<f64> = head.iter().rev().chain(&residue).chain(tail.iter().rev()).copied().collect();
 
-    let mut planner = RealFftPlanner::new();
-    let (forward, inverse) = (planner.plan_fft_forward(2 * length), planner.plan_fft_inverse(2 * length));
-    let mut phases = forward.make_output_vec();
-    forward.process(&mut mirrored, &mut phases).expect("the buffers fit the transform");
+    let fft = Fft::of_length(2 * length);
+    let mut phases = fft.forward(&mut mirrored);
+    drop(mirrored);
 
     let mut spectra = Spectra::new(length, settings);
     for (bin, amplitude) in phases[..length].iter_mut().zip(spectra.unexplained.iter_mut()) {
@@ -45,7 +43,7 @@ pub(super) fn decompose(mut residue: Vec<f64>, settings: &Vmd, stop: &AtomicBool
     spectra.modes.sort_by(|a, b| b.centre.total_cmp(&a.centre));
     let centres = spectra.modes.iter().map(|mode| mode.centre).collect();
     let mut modes = Vec::with_capacity(settings.modes * length);
-    let (mut spectrum, mut scratch) = (inverse.make_input_vec(), inverse.make_scratch_vec());
+    let mut spectrum = phases.clone();
     for mode in spectra.modes {
         for ((bin, phase), amplitude) in spectrum.iter_mut().zip(&phases).zip(&mode.amplitudes[..length]) {
             *bin = phase * amplitude;
@@ -53,8 +51,7 @@ pub(super) fn decompose(mut residue: Vec<f64>, settings: &Vmd, stop: &AtomicBool
         spectrum[0].im = 0.0;
         // The authors' code fills the Nyquist bin from its neighbour, and published results follow it.
         spectrum[length] = if length > 1 { spectrum[length - 1].re.into() } else { Complex::ZERO };
-        inverse.process_with_scratch(&mut spectrum, &mut mirrored, &mut scratch).expect("the end bins are real");
-        let samples = &mirrored[margin..margin + length];
+        let samples = &fft.inverse(&mut spectrum)[margin..margin + length];
         combine(&mut residue, samples, |residue, mode| residue - mode);
         modes.extend_from_slice(samples);
     }
@@ -142,26 +139,28 @@ impl Mode {
     /// Over the bins from `first`, becomes what the other modes leave, through the filter 1/(1 + α(f − fₖ)²).
     #[inline(always)]
     fn filter<S: Simd>(&mut self, simd: S, first: usize, unexplained: &mut [f64], sharpness: f64, bin_width: f64) {
-        let count = unexplained.len() / BLOCK;
-        let load = |lanes| f64x8::load_array(simd, lanes);
-        let (mut power, mut moment, mut change) =
-            (load(self.sums.power), load(self.sums.moment), load(self.sums.change));
-        let mut bins = f64x8::from_fn(simd, |lane| lane as f64) + first as f64;
+        let lanes = S::f64s::LEN;
+        let load = |values: &[f64]| S::f64s::from_slice(simd, &values[..lanes]);
+        let Sums { power, moment, change } = &self.sums;
+        let (mut power, mut moment, mut change) = (load(power), load(moment), load(change));
+        let mut bins = S::f64s::from_fn(simd, |lane| lane as f64) + first as f64;
         let (slope, intercept) = (sharpness * bin_width, -sharpness * self.centre);
-        let amplitudes = blocks_mut(&mut self.amplitudes, first, count);
-        for (amplitudes, unexplained) in amplitudes.iter_mut().zip(blocks_mut(unexplained, 0, count)) {
-            let old = load(*amplitudes);
-            let target = load(*unexplained) + old;
+        let amplitudes = self.amplitudes[first..].chunks_exact_mut(lanes);
+        for (amplitudes, unexplained) in amplitudes.zip(unexplained.chunks_exact_mut(lanes)) {
+            let old = load(amplitudes);
+            let target = load(unexplained) + old;
             let distance = bins.mul_add(slope, intercept);
             let new = target / distance.mul_add(distance, 1.0);
-            new.store_array(amplitudes);
-            (target - new).store_array(unexplained);
+            new.store_slice(amplitudes);
+            (target - new).store_slice(unexplained);
             let (square, step) = (new * new, new - old);
             power += square;
             moment = square.mul_add(bins, moment);
             change = step.mul_add(step, change);
-            bins += BLOCK as f64;
+            bins += lanes as f64;
         }
-        self.sums = Sums { power: *power, moment: *moment, change: *change };
+        power.store_slice(&mut self.sums.power[..lanes]);
+        moment.store_slice(&mut self.sums.moment[..lanes]);
+        change.store_slice(&mut self.sums.change[..lanes]);
     }
 }

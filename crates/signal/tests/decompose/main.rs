@@ -5,6 +5,7 @@ mod oracles;
 mod pitfalls;
 mod properties;
 mod refusals;
+mod summary;
 
 use loadsift_signal::decompose::{Decomposition, Emd, Ensemble, Method, Plan, Vmd};
 use rand::{RngExt, SeedableRng};

@@ -10,17 +10,26 @@
 //!
 //! The last form is out of order so that each envelope keeps to every second slot.
 
+use std::ops::Range;
+
 use super::{FIRST_EXTREMUM, FIRST_SLOT, Knots, MIRRORED, WORD};
-use crate::decompose::simd::BLOCK;
 
 /// Which slots hold knots.
 pub(super) struct Extent {
     /// The first and last slot of each envelope.
     pub(super) envelopes: [(usize, usize); 2],
-    /// Blocks from [`FIRST_SLOT`] that cover them all.
-    pub(super) blocks: usize,
+    /// How many slots from [`FIRST_SLOT`] cover them all.
+    pub(super) slots: usize,
     /// The slot of the last knot at or before sample 0.
     pub(super) opening_slot: usize,
+}
+
+impl Extent {
+    /// Whether these slots, counted from [`FIRST_SLOT`], may lie outside an envelope or hold one of its outer knots.
+    #[inline(always)]
+    pub(super) fn is_near_an_end(&self, slots: Range<usize>) -> bool {
+        slots.start < MIRRORED + 2 || slots.end + MIRRORED + 2 > self.slots
+    }
 }
 
 /// A knot, by its distance inwards from an end.
@@ -65,7 +74,7 @@ pub(super) fn mirror(samples: &[f64], count: usize, knots: &mut Knots, marks: &m
             envelopes[slot % 2].1 = slot;
         }
     }
-    Extent { envelopes, blocks: (last_extremum + MIRRORED + 1 - FIRST_SLOT).div_ceil(BLOCK), opening_slot }
+    Extent { envelopes, slots: last_extremum + MIRRORED + 1 - FIRST_SLOT, opening_slot }
 }
 
 /// The knots that go past one end, in the order of their slots outwards.

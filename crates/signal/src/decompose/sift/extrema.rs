@@ -3,7 +3,7 @@
 use fearless_simd::{dispatch, prelude::*};
 
 use super::{FIRST_EXTREMUM, Knots, WORD};
-use crate::decompose::simd::level;
+use crate::decompose::simd::{level, load};
 
 /// Where extrema lie further apart than this, on average, they are picked one by one.
 const SPARSE_SPACING: usize = 12;
@@ -52,22 +52,18 @@ fn steps<S: Simd>(simd: S, here: &[f64; WORD], next: &[f64; WORD]) -> (u64, u64)
     let mut any_flat = S::mask64s::splat(simd, false);
     for vector in 0..WORD / lanes {
         let at = vector * lanes;
-        let (here, next) = (load(simd, here, at), load(simd, next, at));
+        let (here, next): (S::f64s, S::f64s) = (load(simd, here, at), load(simd, next, at));
         rising |= here.simd_lt(next).to_bitmask() << at;
         any_flat |= here.simd_eq(next);
     }
     if any_flat.any_true() {
         for vector in 0..WORD / lanes {
             let at = vector * lanes;
-            flat |= load(simd, here, at).simd_eq(load(simd, next, at)).to_bitmask() << at;
+            let (here, next): (S::f64s, S::f64s) = (load(simd, here, at), load(simd, next, at));
+            flat |= here.simd_eq(next).to_bitmask() << at;
         }
     }
     (rising, flat)
-}
-
-#[inline(always)]
-pub(super) fn load<S: Simd>(simd: S, values: &[f64], at: usize) -> S::f64s {
-    S::f64s::from_slice(simd, &values[at..at + S::f64s::LEN])
 }
 
 /// The middle of the flat run that ends at `last`, unless the run starts the signal. A half rounds to even.
@@ -118,7 +114,7 @@ fn pack_dense<S: Simd>(simd: S, words: &[[f64; WORD]], marks: &[u64], positions:
             let bits = marks >> at & ((1 << lanes) - 1);
             let mask = S::mask64s::from_bitmask(simd, bits);
             indices.compress(mask).store_slice(&mut positions[slot..slot + lanes]);
-            load(simd, samples, at).compress(mask).store_slice(&mut values[slot..slot + lanes]);
+            load::<S, S::f64s>(simd, samples, at).compress(mask).store_slice(&mut values[slot..slot + lanes]);
             slot += bits.count_ones() as usize;
             indices += lanes as f64;
         }

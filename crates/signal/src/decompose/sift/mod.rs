@@ -17,9 +17,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use self::ends::Extent;
 use self::pieces::{Blend, Pieces};
-use super::arithmetic::{combine, energy};
-use super::simd::{Aligned, BLOCK};
+use super::simd::{Aligned, BLOCK, combine};
 use super::{Emd, StopRule};
+use crate::moments::sum_by;
 use crate::{Error, Result};
 
 /// Samples in one word of a bit set.
@@ -52,7 +52,7 @@ pub(super) struct Sifter<'a> {
     knots: Knots,
     curvatures: Aligned,
     /// Serves first the solver, then the pieces.
-    scratch: [Aligned; 5],
+    scratch: [Aligned; 4],
     /// The envelopes' mean and amplitude, negated, for the stop rules that look at them.
     mean: Aligned,
     amplitude: Aligned,
@@ -61,7 +61,7 @@ pub(super) struct Sifter<'a> {
 impl<'a> Sifter<'a> {
     pub(super) fn new(length: usize, settings: &Emd, stop: &'a AtomicBool) -> Self {
         let words = length.div_ceil(WORD);
-        let by_slot = || Aligned::zeros(length + 6 * BLOCK);
+        let by_slot = || Aligned::zeros(length + 8 * BLOCK);
         let by_sample = |is_needed| Aligned::zeros(if is_needed { words * WORD + BLOCK } else { 0 });
         Self {
             length,
@@ -123,7 +123,7 @@ impl<'a> Sifter<'a> {
     fn fit_envelopes(&mut self, extrema: usize) -> Extent {
         extrema::pack(&self.samples, &self.marks, extrema, &mut self.knots);
         let extent = ends::mirror(&self.samples[..self.length], extrema, &mut self.knots, &mut self.marks);
-        curvature::solve(&self.knots, &extent, &mut self.scratch, &mut self.curvatures);
+        curvature::solve(&self.knots, &extent, &mut self.scratch[0], &mut self.curvatures);
         extent
     }
 
@@ -144,6 +144,7 @@ impl<'a> Sifter<'a> {
     fn sift_by_sd(&mut self, extrema: usize, threshold: f64) -> bool {
         let extent = self.fit_envelopes(extrema);
         self.evaluate(Blend::Mean, &extent);
+        let energy = |samples| sum_by(samples, |sample| sample * sample);
         let is_finished = energy(&self.mean[..self.length]) < threshold * energy(self.samples());
         combine(&mut self.samples, &self.mean, |sample, negated_mean| sample + negated_mean);
         is_finished

@@ -3,12 +3,12 @@
 //! Between neighbouring knots each envelope is a single cubic, so their sum is too. Summing coefficients once for each
 //! knot leaves one polynomial to evaluate at each sample.
 
-use fearless_simd::{dispatch, f64x8, prelude::*};
+use fearless_simd::{dispatch, prelude::*};
 
+use super::curvature::LAG;
 use super::ends::Extent;
-use super::extrema::load;
 use super::{FIRST_SLOT, Knots, WORD};
-use crate::decompose::simd::{Aligned, BLOCK, blocks, blocks_mut, level};
+use crate::decompose::simd::{Aligned, BLOCK, level, load, slide};
 
 /// How the envelopes are combined.
 #[derive(Clone, Copy, PartialEq)]
@@ -33,11 +33,11 @@ impl<'a> Pieces<'a> {
         knots: &'a Knots,
         extent: &Extent,
         curvatures: &[f64],
-        scratch: &'a mut [Aligned; 5],
+        scratch: &'a mut [Aligned; 4],
     ) -> Self {
-        let [c0, c1, c2, c3, _] = scratch;
+        let [c0, c1, c2, c3] = scratch;
         let sign = if blend == Blend::Mean { 1.0 } else { -1.0 };
-        dispatch!(level(), simd => write_coefficients(simd, sign, knots, curvatures, extent.blocks, [c0, c1, c2, c3]));
+        dispatch!(level(), simd => write_coefficients(simd, sign, knots, curvatures, extent.slots, [c0, c1, c2, c3]));
         Self { origins: &knots.positions, coefficients: [c0, c1, c2, c3], opening_slot: extent.opening_slot }
     }
 
@@ -96,49 +96,58 @@ fn subtract_vector<S: Simd>(
 ) {
     let distance = *indices - origin;
     let twice = c3.mul_add(distance, c2).mul_add(distance, c1).mul_add(distance, c0);
-    twice.mul_add(-0.5, load(simd, samples, 0)).store_slice(samples);
+    twice.mul_add(-0.5, S::f64s::from_slice(simd, samples)).store_slice(samples);
     *indices += S::f64s::LEN as f64;
 }
 
 /// Adds to each knot's own cubic `sign` times the other envelope's, which starts one slot earlier.
 #[inline(always)]
-fn write_coefficients<S: Simd>(
+fn write_coefficients<'a, S: Simd>(
     simd: S,
     sign: f64,
     knots: &Knots,
     curvatures: &[f64],
-    count: usize,
-    [out0, out1, out2, out3]: [&mut [f64]; 4],
+    slots: usize,
+    [out0, out1, out2, out3]: [&'a mut [f64]; 4],
 ) {
-    let own_and_next = |values| (blocks(values, FIRST_SLOT, count), blocks(values, FIRST_SLOT + 2, count));
-    let ((t, t_next), (y, y_next), (z, z_next)) =
-        (own_and_next(&knots.positions), own_and_next(&knots.values), own_and_next(curvatures));
-    let own = |values| blocks_mut(values, FIRST_SLOT, count);
-    let [out0, out1, out2, out3] = [own(out0), own(out1), own(out2), own(out3)];
-    let mut before = [f64x8::splat(simd, 0.0); 5];
-    for block in 0..count {
-        let [t, t_next] = [f64x8::load_array(simd, t[block]), f64x8::load_array(simd, t_next[block])];
-        let [c0, y_next] = [f64x8::load_array(simd, y[block]), f64x8::load_array(simd, y_next[block])];
-        let [z, z_next] = [f64x8::load_array(simd, z[block]), f64x8::load_array(simd, z_next[block])];
+    let lanes = S::f64s::LEN;
+    let length = slots.next_multiple_of(lanes);
+    let with_next = FIRST_SLOT..FIRST_SLOT + length + 2;
+    let (positions, values) = (&knots.positions[with_next.clone()], &knots.values[with_next.clone()]);
+    let curvatures = &curvatures[LAG..][with_next];
+    let own = |values: &'a mut [f64]| values[FIRST_SLOT..][..length].chunks_exact_mut(lanes);
+    let outputs = own(out0).zip(own(out1)).zip(own(out2).zip(own(out3)));
+    let mut before = [S::f64s::splat(simd, 0.0); 5];
+    for (vector, ((out0, out1), (out2, out3))) in outputs.enumerate() {
+        let at = vector * lanes;
+        let [t, t_next] = own_and_next(simd, positions, at);
+        let [c0, y_next] = own_and_next(simd, values, at);
+        let [z, z_next] = own_and_next(simd, curvatures, at);
         let gap = t_next - t;
         let per_gap = gap.recip();
         let c1 = (y_next - c0).mul_sub(per_gap, gap * z.mul_add(2.0, z_next));
         let (c2, c3) = (z * 3.0, (z_next - z) * per_gap);
 
-        const EARLIER: usize = BLOCK - 1;
-        let shift = t - before[0].slide::<EARLIER>(t);
-        let [d0, d1] = [before[1].slide::<EARLIER>(c0), before[2].slide::<EARLIER>(c1)];
-        let [d2, d3] = [before[3].slide::<EARLIER>(c2), before[4].slide::<EARLIER>(c3)];
+        let shift = t - slide(before[0], t, 1);
+        let [d0, d1] = [slide(before[1], c0, 1), slide(before[2], c1, 1)];
+        let [d2, d3] = [slide(before[3], c2, 1), slide(before[4], c3, 1)];
         before = [t, c0, c1, c2, c3];
         let shifted0 = d3.mul_add(shift, d2).mul_add(shift, d1).mul_add(shift, d0);
         let shifted2 = (d3 * 3.0).mul_add(shift, d2);
         let shifted1 = (d2 + shifted2).mul_add(shift, d1);
 
-        shifted0.mul_add(sign, c0).store_array(&mut out0[block]);
-        shifted1.mul_add(sign, c1).store_array(&mut out1[block]);
-        shifted2.mul_add(sign, c2).store_array(&mut out2[block]);
-        d3.mul_add(sign, c3).store_array(&mut out3[block]);
+        shifted0.mul_add(sign, c0).store_slice(out0);
+        shifted1.mul_add(sign, c1).store_slice(out1);
+        shifted2.mul_add(sign, c2).store_slice(out2);
+        d3.mul_add(sign, c3).store_slice(out3);
     }
+}
+
+/// A vector of knots, and the next knots of their envelopes.
+#[inline(always)]
+fn own_and_next<S: Simd>(simd: S, values: &[f64], at: usize) -> [S::f64s; 2] {
+    let values = &values[at..at + S::f64s::LEN + 2];
+    [load(simd, values, 0), load(simd, values, 2)]
 }
 
 #[repr(align(64))]
