@@ -50,28 +50,6 @@ def extractor(program: str, families: list[str], windows: Rows) -> Iterator[Call
             yield ask
 
 
-def drum_features(x: Rows) -> Rows:
-    """The drum paper's 29 features, vectorised over all windows."""
-    import numpy as np
-    import pywt
-    from scipy import fft, signal, stats
-
-    def rms(values: Rows) -> Rows:
-        return np.sqrt(np.mean(values**2, -1))
-
-    size = np.abs(x)
-    peak, level, variance, mean_size = size.max(-1), rms(x), x.var(-1), size.mean(-1)
-    columns = [x.mean(-1), np.sqrt(variance), variance, peak, peak / level, stats.kurtosis(x, -1), stats.skew(x, -1)]
-    columns += [level, level / mean_size, peak / mean_size, level / np.sqrt(size).mean(-1) ** 2]
-    amplitude = np.abs(fft.rfft(x)) / x.shape[-1]
-    amplitude[..., 1 : (x.shape[-1] + 1) // 2] *= 2
-    for spectrum in (amplitude, signal.welch(x, RATE)[1]):
-        variance = spectrum.var(-1)
-        columns += [spectrum.mean(-1), rms(spectrum), np.sqrt(variance), variance, spectrum.max(-1)]
-    nodes = pywt.WaveletPacket(x, "db1", "periodization", maxlevel=3).get_level(3, "freq")
-    return np.hstack(columns + [(node.data**2).sum(-1) for node in nodes])
-
-
 def log_spectrum(x: Rows) -> Rows:
     import numpy as np
     from scipy import signal
@@ -82,8 +60,10 @@ def log_spectrum(x: Rows) -> Rows:
 def measure(program: str, threads: int, budget: float) -> Iterator[list[str]]:
     import numpy as np
     from aeon.transformations.collection.convolution_based import MiniRocket
+    from drum_peer import paper_features
 
     random = np.random.default_rng(0)
+    drum_features = partial(paper_features, sample_rate=RATE)
 
     def row(job: str, windows: Rows, peer: str, theirs: Callable[[], object], ours: Callable[[], object]) -> list[str]:
         their_time, our_time = side_by_side([theirs, ours], budget)
