@@ -44,6 +44,7 @@ impl Prepared<'_> {
         let (seen, portraits) = self.remember()?;
         let (trials, doubt) = (self.trials(&fit), self.doubt(&fit, &portraits)?);
 
+        let chosen = fit.winners.iter().map(|winner| (winner.table, winner.stages.clone())).collect();
         let mut used: Vec<usize> = fit.winners.iter().map(|winner| winner.table).collect();
         used.sort_unstable();
         used.dedup();
@@ -55,7 +56,7 @@ impl Prepared<'_> {
         });
         let model = Model { about, readers, members: members.collect(), doubt, seen };
         let notices = [self.plan.notices.clone(), notices].concat();
-        Ok(Training { model, evaluation, trials, windows: self.rows.len(), notices })
+        Ok(Training { model, evaluation, trials, windows: self.rows.len(), notices, members: chosen })
     }
 
     /// The sorted fingerprints of the recordings, and a portrait of each window.

@@ -54,6 +54,8 @@ pub struct Training {
     pub windows: usize,
     /// What the user should know; each was also sent to the observer.
     pub notices: Vec<String>,
+    /// Each member's index into the plan's sources, and its chosen settings, heaviest first.
+    pub(crate) members: Vec<(usize, loadsift_learn::Stages)>,
 }
 
 /// One pipeline's result on the inner folds. These losses chose the model, so they are not scores.
