@@ -1,10 +1,171 @@
 //! `loadsift compare`.
 
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use anyhow::Result;
+use loadsift::compare::{self, Comparison, Line, Row, Study, Table, Unit};
+use loadsift::evaluation::Score;
+use loadsift::formats::{Cell, CsvWriter, write_atomically};
+use loadsift::{Dataset, Recipe, Trainer};
+use serde_json::json;
+
+use crate::args::{Fitting, Labelling, Reading};
 use crate::console::Console;
+use crate::{output, show};
+
+const EXAMPLES: &str = "\
+Examples:
+  loadsift compare runs/ --study drum
+  loadsift compare runs/ --study screen --paper-protocol --tables tables.csv
+  loadsift compare runs/ --recipe auto --recipe mine.toml -o scores.csv";
 
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = EXAMPLES, group = clap::ArgGroup::new("pipelines").required(true))]
+pub struct Args {
+    /// A folder with one subfolder for each class, a manifest, or a folder that holds manifest.csv
+    dataset: PathBuf,
+    /// A paper's study (drum, rotor or screen), or a TOML file
+    #[arg(long, value_name = "NAME|FILE", group = "pipelines")]
+    study: Option<String>,
+    /// A built-in recipe, or a TOML file; give it once for each row
+    #[arg(long, value_name = "NAME|FILE", group = "pipelines")]
+    recipe: Vec<String>,
+    /// Also run the screen paper's protocol, which tunes on the test rows, beside the honest score
+    #[arg(long)]
+    paper_protocol: bool,
+    /// Print the scores as CSV
+    #[arg(long, conflicts_with = "json")]
+    csv: bool,
+    /// Also write the scores to this CSV file
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Also write the study's further tables to this CSV file, a value on each line
+    #[arg(long, value_name = "FILE")]
+    tables: Option<PathBuf>,
+    #[command(flatten)]
+    fitting: Fitting,
+    #[command(flatten)]
+    labelling: Labelling,
+    #[command(flatten)]
+    reading: Reading,
+}
 
-pub fn run(_: &Args, _: &Console) -> anyhow::Result<()> {
-    anyhow::bail!("`compare` is not built yet")
+pub fn run(args: &Args, console: &Console) -> Result<()> {
+    let study = match &args.study {
+        Some(name) => Study::find(name)?,
+        None => Study::of(args.recipe.iter().map(|name| Recipe::find(name)).collect::<Result<_, _>>()?)?,
+    };
+    let dataset = Dataset::labelled(&args.dataset, &args.labelling.options(&args.reading))?;
+    for path in args.output.iter().chain(&args.tables) {
+        output::check(path, args.recipe.iter().chain(&args.study).map(AsRef::as_ref))?;
+        output::check_beside(path, &args.dataset, &dataset)?;
+    }
+    anyhow::ensure!(args.output.is_none() || args.output != args.tables, "--output and --tables name the same file");
+    console.notices(&dataset.notices);
+
+    let options = compare::Options { paper_protocol: args.paper_protocol };
+    let comparison = Trainer::new(&dataset, args.fitting.options(console.seed), console).compare(&study, &options)?;
+    if let Some(path) = &args.output {
+        write_atomically(path, |out| write_scores(&comparison.rows, out))?;
+    }
+    if let Some(path) = &args.tables {
+        write_atomically(path, |out| write_tables(&comparison.tables, out))?;
+    }
+    if console.json {
+        print_json(&comparison, console)
+    } else if args.csv {
+        let mut text = Vec::new();
+        write_scores(&comparison.rows, &mut text)?;
+        Ok(console.print_verbatim(String::from_utf8_lossy(&text).trim_end())?)
+    } else {
+        let parts = [scores(&comparison.rows)].into_iter().chain(comparison.tables.iter().map(further));
+        Ok(console.print(parts.collect::<Vec<_>>().join("\n\n"))?)
+    }
+}
+
+/// Every line is a pipeline, so the tables of the whole study ride on the last.
+fn print_json(Comparison { rows, tables, .. }: &Comparison, console: &Console) -> Result<()> {
+    for (index, row) in rows.iter().enumerate() {
+        let mut line = serde_json::to_value(row)?;
+        if index + 1 == rows.len() && !tables.is_empty() {
+            line["tables"] = json!(tables);
+        }
+        console.print_json(&line)?;
+    }
+    Ok(())
+}
+
+fn scores(rows: &[Row]) -> String {
+    let first = &rows[0].evaluation;
+    let cells = |name: &str, score: &Score| {
+        let interval = score.interval().map(|[low, high]| format!("{} to {}", score.format(low), score.format(high)));
+        vec![name.to_owned(), score.format(score.value()), interval.unwrap_or_else(|| "-".to_owned())]
+    };
+    let line = |row: &Row| {
+        let (score, windows) = (&row.evaluation.recordings, &row.evaluation.windows);
+        let others = [windows.value(), row.training_score].map(|value| score.format(value));
+        let times = [row.train_seconds, row.predict_seconds].map(|seconds| Unit::Seconds.format(Some(seconds)));
+        [&cells(&row.recipe, score)[..], &others, &times].concat()
+    };
+    let header = ["recipe", first.recordings.measure(), "95% interval", "windows", "training", "train s", "predict s"];
+    let table = show::table(&header, rows.iter().map(line).chain([cells("baseline", &first.baseline)]));
+    let (groups, folds) = (show::counted(first.groups.len(), "group"), first.folds.unwrap_or_default());
+    let title = format!("Scores on held-out groups (the same {folds} nested folds of {groups}, by {})", first.grouping);
+    let notes = [compare::TIMES].into_iter().chain(first.caveats.iter().map(String::as_str));
+    format!("{title}\n{table}\n{}", notes.collect::<Vec<_>>().join("\n"))
+}
+
+fn further(table: &Table) -> String {
+    let header: Vec<&str> = [&*table.corner].into_iter().chain(table.columns.iter().map(|one| &*one.name)).collect();
+    let cells = |line: &Line| {
+        let values = table.columns.iter().zip(&line.values).map(|(column, value)| column.unit.format(*value));
+        [line.name.clone()].into_iter().chain(values).collect::<Vec<_>>()
+    };
+    let body = show::table(&header, table.rows.iter().chain(&table.footer).map(cells));
+    format!("{}\n{body}\n{}", table.title, table.note).trim_end().to_owned()
+}
+
+fn write_scores(rows: &[Row], out: &mut dyn Write) -> io::Result<()> {
+    let mut csv = CsvWriter::new(out);
+    for (index, row) in rows.iter().enumerate() {
+        let (evaluation, score) = (&row.evaluation, &row.evaluation.recordings);
+        let end = |at: usize| cell(score.interval().map(|ends| ends[at]));
+        let cells = [
+            ("recipe", Cell::Text(&row.recipe)),
+            ("measure", score.measure().into()),
+            ("score", score.value().into()),
+            ("low", end(0)),
+            ("high", end(1)),
+            ("windows", evaluation.windows.value().into()),
+            ("baseline", evaluation.baseline.value().into()),
+            ("training_score", row.training_score.into()),
+            ("feature_seconds", row.feature_seconds.into()),
+            ("train_seconds", row.train_seconds.into()),
+            ("predict_seconds", row.predict_seconds.into()),
+            ("simulated", if evaluation.simulated { "yes" } else { "no" }.into()),
+        ];
+        if index == 0 {
+            csv.row(cells.iter().map(|(name, _)| *name))?;
+        }
+        csv.row(cells.map(|(_, cell)| cell))?;
+    }
+    Ok(())
+}
+
+fn write_tables(tables: &[Table], out: &mut dyn Write) -> io::Result<()> {
+    let mut csv = CsvWriter::new(out);
+    csv.row(["table", "row", "column", "value"])?;
+    for table in tables {
+        for line in table.rows.iter().chain(&table.footer) {
+            for (column, value) in table.columns.iter().zip(&line.values) {
+                csv.row([Cell::Text(&table.id), Cell::Text(&line.name), Cell::Text(&column.name), cell(*value)])?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn cell(value: Option<f64>) -> Cell<'static> {
+    value.map_or(Cell::Text(""), Cell::Number)
 }
