@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::keys::Domain;
 use crate::numeric::dense::{Cholesky, row_products};
-use crate::numeric::krylov::centred;
+use crate::numeric::vector::centred;
 use crate::{Matrix, Result};
 
 /// A multivariate normal distribution.

@@ -21,6 +21,7 @@ mod scale;
 mod search;
 mod select;
 mod stages;
+mod view;
 
 pub use error::{Error, Result};
 pub use gaussian::Gaussian;

@@ -137,7 +137,11 @@ impl Matrix {
     }
 
     pub(crate) fn transposed(&self) -> Self {
-        Self::from_fn(self.cols, self.rows, |column, row| self.data[row * self.cols + column])
+        let mut data = Vec::with_capacity(self.data.len());
+        for column in 0..self.cols {
+            data.extend(self.data.chunks_exact(self.cols).map(|row| row[column]));
+        }
+        Self::new(self.cols, self.rows, data)
     }
 
     /// Sums about the first row lose nothing to a large offset, and are exact for a constant column.
@@ -155,6 +159,9 @@ impl Matrix {
 
     /// Maps blocks of rows to rows of `width` values, in parallel, so that scratch memory stays small.
     pub(crate) fn map_blocks(&self, width: usize, map: impl Fn(Self) -> Self + Sync) -> Self {
+        if self.rows <= BLOCK_ROWS {
+            return map(self.clone());
+        }
         let mut mapped = Self::zeros(self.rows, width);
         mapped.data.par_chunks_mut(BLOCK_ROWS * width).enumerate().for_each(|(block, out)| {
             let start = block * BLOCK_ROWS;

@@ -1,11 +1,12 @@
 //! Fitted stages.
 
-use std::borrow::Cow;
+use std::sync::atomic::AtomicBool;
 
 use serde::{Deserialize, Serialize};
 
 use crate::error::intact;
-use crate::learners::Model;
+use crate::learners::{Model, Trial};
+use crate::view::View;
 use crate::{Error, Matrix, Reducer, Result, Samples, Scaler, Stages};
 
 /// Everything that [`Stages::fit`] learnt.
@@ -22,24 +23,19 @@ pub struct Pipeline {
 
 impl Pipeline {
     pub(crate) fn learn(stages: &Stages, samples: &Samples, seed: u64) -> Result<Self> {
-        let mut notices = Vec::new();
-        let mut x = Cow::Borrowed(samples.x);
-        let selected = stages.select.as_ref().map(|select| select.choose(samples));
-        if let Some(selected) = &selected {
-            x = Cow::Owned(x.take_columns(selected));
-        }
-        let scaler = stages.scale.as_ref().map(|scale| scale.learn(&x));
-        if let Some(scaler) = &scaler {
-            x = Cow::Owned(scaler.apply(x.into_owned()));
-        }
-        let mut reducer = None;
-        if let Some(reduce) = &stages.reduce {
-            let (learnt, placed) = reduce.learn(&x)?;
-            notices.extend_from_slice(learnt.notices());
-            (reducer, x) = (Some(learnt), Cow::Owned(placed));
-        }
-        let model = stages.model.fit(&Samples { x: &x, ..*samples }, seed, &mut notices)?;
-        Ok(Self { columns: samples.x.cols(), outputs: samples.y.outputs(), selected, scaler, reducer, model, notices })
+        let Samples { x, y, groups } = *samples;
+        let trial = Trial { x: &View::whole(x), y, groups, seed, stop: &AtomicBool::new(false) };
+        let selected = stages.select.as_ref().map(|select| select.choose(&trial));
+        let kept = selected.as_ref().map(|selected| x.take_columns(selected));
+        let kept = kept.as_ref().unwrap_or(x);
+        let scaler = stages.scale.as_ref().map(|scale| scale.learn(kept));
+        let scaled = View::whole(kept).scaled(scaler.as_ref());
+        let reduced = stages.reduce.as_ref().map(|reduce| reduce.learn(&scaled.to_matrix())).transpose()?;
+        let (reducer, placed) = reduced.unzip();
+        let mut notices = reducer.as_ref().map(|reducer| reducer.notices().to_vec()).unwrap_or_default();
+        let model =
+            stages.model.fit(&Trial { x: &placed.as_ref().map_or(scaled, View::whole), ..trial }, &mut notices)?;
+        Ok(Self { columns: x.cols(), outputs: y.outputs(), selected, scaler, reducer, model, notices })
     }
 
     /// One row of outputs for each row of `x`: a score per class, or the number.

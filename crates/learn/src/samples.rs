@@ -1,9 +1,4 @@
-//! Labelled rows, and ways to split them.
-
-use std::collections::BTreeSet;
-
-use rand::seq::SliceRandom;
-use rand_chacha::ChaCha8Rng;
+//! Labelled rows.
 
 use crate::matrix::LARGEST_VALUE;
 use crate::{Error, Matrix, Result};
@@ -124,55 +119,6 @@ impl Samples<'_> {
         }
         self.x.check_training()?;
         self.y.check()
-    }
-
-    /// Holds out about a fifth of each class's groups, unless most classes have fewer than three, or one would be lost.
-    pub(crate) fn hold_out_groups(&self, random: &mut ChaCha8Rng) -> Option<Fold> {
-        let mut strata = self.y.strata();
-        strata.retain(|rows| !rows.is_empty());
-        let mut held = BTreeSet::new();
-        for rows in &strata {
-            let mut groups = Vec::from_iter(BTreeSet::from_iter(take(self.groups, rows)));
-            groups.shuffle(random);
-            // A group may hold several classes, and so be held out already.
-            groups.sort_by_key(|group| !held.contains(group));
-            held.extend(groups[..(groups.len() + 2) / 5].iter().copied());
-        }
-        let is_held = |row: &usize| held.contains(&self.groups[*row]);
-        let split = strata.iter().filter(|rows| rows.iter().any(is_held)).count();
-        let (test, train) = (0..self.groups.len()).partition(is_held);
-        (2 * split > strata.len() && !strata.iter().any(|rows| rows.iter().all(is_held)))
-            .then_some(Fold { train, test })
-    }
-
-    /// Each row's group, but with a class of only one group cut into blocks of consecutive rows, so that holding one
-    /// unit out never removes a class.
-    pub(crate) fn units_to_hold_out(&self) -> Vec<(usize, usize)> {
-        const BLOCKS: usize = 4;
-        let mut units: Vec<_> = self.groups.iter().map(|&group| (group, 0)).collect();
-        for rows in self.y.strata() {
-            if rows.iter().all(|&row| self.groups[row] == self.groups[rows[0]]) {
-                rows.iter().enumerate().for_each(|(place, &row)| units[row].1 = place * BLOCKS / rows.len());
-            }
-        }
-        units
-    }
-
-    pub(crate) fn take(&self, rows: &[usize]) -> Subset {
-        Subset { x: self.x.take_rows(rows), y: self.y.take(rows), groups: take(self.groups, rows) }
-    }
-}
-
-/// A copy of some samples.
-pub(crate) struct Subset {
-    pub x: Matrix,
-    pub y: Target,
-    pub groups: Vec<usize>,
-}
-
-impl Subset {
-    pub fn samples(&self) -> Samples<'_> {
-        Samples { x: &self.x, y: &self.y, groups: &self.groups }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Scaling of each column.
 
+use fearless_simd::{Level, dispatch};
 use serde::{Deserialize, Serialize};
 
 use crate::error::intact;
@@ -45,9 +46,14 @@ impl Scale {
     }
 
     pub(crate) fn learn(&self, x: &Matrix) -> Scaler {
+        self.learn_rows(x.iter_rows())
+    }
+
+    pub(crate) fn learn_rows<'a>(&self, rows: impl Iterator<Item = &'a [f64]>) -> Scaler {
+        let rows: Vec<&[f64]> = rows.collect();
         let ((origins, spreads), low, span) = match *self {
-            Self::Standard {} => (means_and_deviations(x), 0.0, 1.0),
-            Self::Range { low, high } => (minima_and_ranges(x), low, high - low),
+            Self::Standard {} => (means_and_deviations(&rows), 0.0, 1.0),
+            Self::Range { low, high } => (minima_and_ranges(&rows), low, high - low),
         };
         // A spread at the level of rounding error is no spread.
         let factor = |(origin, &spread): (&f64, &f64)| {
@@ -57,26 +63,26 @@ impl Scale {
     }
 }
 
-fn means_and_deviations(x: &Matrix) -> (Vec<f64>, Vec<f64>) {
+fn means_and_deviations(rows: &[&[f64]]) -> (Vec<f64>, Vec<f64>) {
     // Sums about the first row lose nothing to a large offset, and take one pass.
-    let first = x.row(0);
-    let (mut sums, mut squares) = (vec![0.0; x.cols()], vec![0.0; x.cols()]);
-    for row in x.iter_rows() {
+    let first = rows[0];
+    let (mut sums, mut squares) = (vec![0.0; first.len()], vec![0.0; first.len()]);
+    dispatch!(Level::new(), _simd => for &row in rows {
         for (((sum, square), value), first) in sums.iter_mut().zip(&mut squares).zip(row).zip(first) {
             *sum += value - first;
             *square += (value - first) * (value - first);
         }
-    }
-    let rows = x.rows() as f64;
+    });
+    let rows = rows.len() as f64;
     let moments = |((sum, square), first): ((&f64, &f64), &f64)| {
         (first + sum / rows, (square / rows - (sum / rows).powi(2)).max(0.0).sqrt())
     };
     sums.iter().zip(&squares).zip(first).map(moments).unzip()
 }
 
-fn minima_and_ranges(x: &Matrix) -> (Vec<f64>, Vec<f64>) {
-    let (mut least, mut greatest) = (x.row(0).to_vec(), x.row(0).to_vec());
-    for row in x.iter_rows() {
+fn minima_and_ranges(rows: &[&[f64]]) -> (Vec<f64>, Vec<f64>) {
+    let (mut least, mut greatest) = (rows[0].to_vec(), rows[0].to_vec());
+    for &row in rows {
         for ((least, greatest), &value) in least.iter_mut().zip(&mut greatest).zip(row) {
             (*least, *greatest) = (least.min(value), greatest.max(value));
         }
@@ -101,12 +107,23 @@ impl Scaler {
     }
 
     pub(crate) fn apply(&self, mut x: Matrix) -> Matrix {
-        for row in x.iter_rows_mut() {
-            for ((value, origin), factor) in row.iter_mut().zip(&self.origins).zip(&self.factors) {
-                *value = (*value - origin) * factor + self.low;
-            }
-        }
+        x.iter_rows_mut().for_each(|row| self.apply_from(0, row));
         x
+    }
+
+    /// Scales the part of a row that starts at column `first`.
+    #[inline(always)]
+    pub(crate) fn apply_from(&self, first: usize, values: &mut [f64]) {
+        let low = self.low;
+        for ((value, origin), factor) in values.iter_mut().zip(&self.origins[first..]).zip(&self.factors[first..]) {
+            *value = (*value - origin) * factor + low;
+        }
+    }
+
+    /// The factors of `scaler`, if any, with `origins` going to zero.
+    pub(crate) fn with_origins(scaler: Option<&Self>, origins: &[f64]) -> Self {
+        let factors = scaler.map_or_else(|| vec![1.0; origins.len()], |scaler| scaler.factors.clone());
+        Self { origins: origins.to_vec(), factors, low: 0.0 }
     }
 
     /// The factor and offset that take a scaled column back to its own units.

@@ -1,19 +1,20 @@
 //! Selection of the best single features.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, dispatch, f64x8, prelude::*};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::keys::{Domain, Key, Tunable};
-use crate::learners::grnn::{Targets, rates};
-use crate::numeric::vector::LANES;
+use crate::learners::Trial;
+use crate::numeric::vector::{LANES, exp2, load};
 use crate::samples::take;
-use crate::{Grid, Samples, Scale};
+use crate::{Grid, Matrix, Scale};
 
 /// Ranking is quadratic in rows, and this many tell a good column from a poor one.
 const ROW_LIMIT: usize = 256;
-/// In standard deviations of the column.
-const SPREADS: [f64; LANES] = [0.03125, 0.0625, 0.125, 0.25, 0.5, 1.0, 2.0, 4.0];
+/// The spreads to try, in standard deviations of the column: this one, and then each half the last.
+const WIDEST_SPREAD: f64 = 4.0;
+const SPREADS: usize = 8;
 
 /// How to choose among the columns.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -38,48 +39,81 @@ impl Select {
     }
 
     pub(crate) fn work(&self, rows: usize, columns: usize) -> f64 {
-        3.0 * rows.min(ROW_LIMIT).pow(2) as f64 * columns as f64
+        0.6 * rows.min(ROW_LIMIT).pow(2) as f64 * columns as f64
     }
 
     /// The columns to keep, best first.
-    pub(crate) fn choose(&self, samples: &Samples) -> Vec<usize> {
-        let mut ranking = self.rank(samples);
+    pub(crate) fn choose(&self, trial: &Trial) -> Vec<usize> {
+        let mut ranking = self.rank(trial);
         ranking.truncate(self.keep().count());
         ranking
     }
 
     /// All columns, best first.
-    pub(crate) fn rank(&self, samples: &Samples) -> Vec<usize> {
-        let kept = samples.y.even_subsample(ROW_LIMIT);
-        let (order, targets) = Targets::new(&samples.y.take(&kept));
-        let rows = take(&kept, &order);
-        let (x, truth) = (samples.x.take_rows(&rows), samples.y.take(&rows).to_matrix());
-        let units = take(&samples.units_to_hold_out(), &rows);
-        let columns = Scale::Standard {}.learn(&x).apply(x).transposed();
-        let rates = rates(&SPREADS);
-
-        let least_error = |column: usize| {
-            let values = columns.row(column);
-            let (mut distances, mut means) = (vec![0.0; rows.len()], vec![[0.0; LANES]; truth.cols()]);
-            let mut errors = [0.0; LANES];
-            for (row, truth) in truth.iter_rows().enumerate() {
-                let (own_value, own_unit) = (values[row], units[row]);
-                dispatch!(Level::new(), _simd => {
-                    for ((distance, value), &unit) in distances.iter_mut().zip(values).zip(&units) {
-                        *distance = if unit == own_unit { f64::INFINITY } else { (value - own_value).powi(2) };
-                    }
-                });
-                targets.means_at_rates(&mut distances, &rates, &mut means);
-                for (means, truth) in means.iter().zip(truth) {
-                    errors.iter_mut().zip(means).for_each(|(error, mean)| *error += (mean - truth).powi(2));
-                }
-            }
-            errors.into_iter().fold(f64::INFINITY, f64::min)
+    pub(crate) fn rank(&self, trial: &Trial) -> Vec<usize> {
+        let rows = trial.y.even_subsample(ROW_LIMIT);
+        let (x, y) = (trial.x.take_rows(&rows).to_matrix().into_owned(), trial.y.take(&rows));
+        let x = Scale::Standard {}.learn(&x).apply(x);
+        let judge = Judge { truth: y.to_matrix(), strata: y.strata(), units: take(&trial.units_to_hold_out(), &rows) };
+        let least_errors = |first: usize| {
+            let lanes = |row: &[f64]| std::array::from_fn(|lane| row.get(first + lane).copied().unwrap_or(0.0));
+            let columns: Vec<_> = x.iter_rows().map(lanes).collect();
+            dispatch!(Level::new(), simd => judge.least_errors(simd, &columns))
         };
-        let errors: Vec<f64> = (0..columns.rows()).into_par_iter().map(least_error).collect();
+        let mut errors: Vec<f64> = (0..x.cols()).into_par_iter().step_by(LANES).flat_map_iter(least_errors).collect();
+        errors.truncate(x.cols());
         let mut ranking: Vec<usize> = (0..errors.len()).collect();
         ranking.sort_by(|&a, &b| errors[a].total_cmp(&errors[b]));
         ranking
+    }
+}
+
+/// What the one-input GRNNs of all columns share.
+struct Judge {
+    truth: Matrix,
+    /// The rows that each output draws on.
+    strata: Vec<Vec<usize>>,
+    /// A row is predicted from the rows of other units.
+    units: Vec<(usize, usize)>,
+}
+
+impl Judge {
+    /// For each of eight columns, the squared error at its best spread.
+    #[inline(always)]
+    fn least_errors<S: Simd>(&self, simd: S, columns: &[[f64; LANES]]) -> [f64; LANES] {
+        let zeros = [f64x8::splat(simd, 0.0); SPREADS];
+        let (mut errors, mut sums) = (zeros, vec![zeros; self.strata.len()]);
+        for (row, truth) in self.truth.iter_rows().enumerate() {
+            let held_in = |other: &usize| self.units[*other] != self.units[row];
+            let own = load(simd, &columns[row]);
+            let mut nearest = f64x8::splat(simd, f64::INFINITY);
+            for other in (0..columns.len()).filter(held_in) {
+                nearest = nearest.min((load(simd, &columns[other]) - own).abs());
+            }
+            let mut totals = zeros;
+            for (output, stratum) in self.strata.iter().enumerate() {
+                let mut weighted = zeros;
+                for other in stratum.iter().copied().filter(held_in) {
+                    let (gap, target) = (load(simd, &columns[other]) - own, self.truth.row(other)[output]);
+                    let mut weight = exp2(simd, (nearest * nearest - gap * gap) / WIDEST_SPREAD.powi(2));
+                    for spread in 0..SPREADS {
+                        weighted[spread] = weight.mul_add(target, weighted[spread]);
+                        totals[spread] += weight;
+                        // Half the spread is the fourth power. The floor keeps it from turning subnormal.
+                        let square = (weight * weight).max(1e-70);
+                        weight = square * square;
+                    }
+                }
+                sums[output] = weighted;
+            }
+            for (sums, &truth) in sums.iter().zip(truth) {
+                for spread in 0..SPREADS {
+                    let miss = sums[spread] / totals[spread] - truth;
+                    errors[spread] += miss * miss;
+                }
+            }
+        }
+        std::array::from_fn(|lane| errors.iter().map(|errors| errors[lane]).fold(f64::INFINITY, f64::min))
     }
 }
 

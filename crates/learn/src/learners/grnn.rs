@@ -13,7 +13,11 @@ use crate::keys::{Domain, Key, Tunable};
 use crate::numeric::points::Points;
 use crate::numeric::vector::{EXP2_SERIES, LANES, dot, exp2, extremes, gaussian, load, sum};
 use crate::samples::take;
-use crate::{Grid, Matrix, Result, Samples, Target};
+use crate::view::View;
+use crate::{Grid, Matrix, Result, Target};
+
+/// One value for each of eight spreads.
+type Block = [f64; LANES];
 
 /// The settings of a GRNN.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -43,23 +47,24 @@ impl Method for Grnn {
         0.25 * rows * rows * (0.05 * columns + 0.3 * self.spread.len().next_multiple_of(LANES) as f64)
     }
 
-    fn fit(&self, samples: &Samples, _seed: u64) -> Result<Memory> {
-        let (order, targets) = Targets::new(samples.y);
-        Ok(Memory { rows: Points::new(&samples.x.take_rows(&order)), targets, spread: self.spread.value() })
+    fn fit(&self, trial: &Trial) -> Result<Memory> {
+        let (order, targets) = Targets::new(trial.y);
+        Ok(Memory { rows: Points::new(&trial.x.take_rows(&order).to_matrix()), targets, spread: self.spread.value() })
     }
 
-    fn sweep(&self, trial: &Trial) -> Result<Vec<f64>> {
-        let Memory { rows, targets, .. } = self.fit(&trial.train, trial.seed)?;
+    fn sweep(&self, trial: &Trial, test: &View) -> Result<Vec<f64>> {
+        let Memory { rows, targets, .. } = self.fit(trial)?;
         let (rates, outputs) = (rates(self.spread.values()), targets.outputs());
         // One row per test row: each output at every spread, padded to whole vectors.
-        let by_test = trial.test.map_blocks(outputs * rates.len() * LANES, |block| {
+        let by_test = test.to_matrix().map_blocks(outputs * rates.len() * LANES, |block| {
             let mut means = Matrix::zeros(block.rows(), outputs * rates.len() * LANES);
+            let mut totals = rates.clone();
             for (distances, means) in rows.distances(&block).iter_rows_mut().zip(means.iter_rows_mut()) {
-                targets.means_at_rates(distances, &rates, means.as_chunks_mut().0);
+                targets.means_at_rates(distances, &rates, means.as_chunks_mut().0, &mut totals);
             }
             means
         });
-        let by_output = Matrix::new(trial.test.rows() * outputs, rates.len() * LANES, by_test.into_vec());
+        let by_output = Matrix::new(test.rows() * outputs, rates.len() * LANES, by_test.into_vec());
         let mut by_spread = by_output.transposed().into_vec();
         by_spread.truncate(self.spread.len() * by_output.rows());
         Ok(by_spread)
@@ -67,14 +72,14 @@ impl Method for Grnn {
 }
 
 /// The factor −1/spread² of rising spreads, in whole vectors.
-pub(crate) fn rates(spreads: &[f64]) -> Vec<[f64; LANES]> {
+fn rates(spreads: &[f64]) -> Vec<Block> {
     let rate = |block: &[f64], lane: usize| -1.0 / block[lane.min(block.len() - 1)].powi(2);
     spreads.chunks(LANES).map(|block| std::array::from_fn(|lane| rate(block, lane))).collect()
 }
 
 /// The targets of rows that are sorted by class, so that each output draws on one run of them.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Targets {
+struct Targets {
     /// Where each output's run starts, and where the last ends.
     bounds: Vec<usize>,
     /// The numbers, or all ones.
@@ -83,7 +88,7 @@ pub(crate) struct Targets {
 
 impl Targets {
     /// Also returns the order that the rows must be put in.
-    pub fn new(target: &Target) -> (Vec<usize>, Self) {
+    fn new(target: &Target) -> (Vec<usize>, Self) {
         let strata = target.strata();
         let (order, mut bounds) = (strata.concat(), vec![0]);
         strata.iter().enumerate().for_each(|(output, rows)| bounds.push(bounds[output] + rows.len()));
@@ -94,27 +99,29 @@ impl Targets {
         (order, Self { bounds, values })
     }
 
-    pub fn outputs(&self) -> usize {
+    fn outputs(&self) -> usize {
         self.bounds.len() - 1
     }
 
-    /// For one query, writes each output's weighted mean at all `rates`. A row at infinite distance is left out.
-    pub fn means_at_rates(&self, distances: &mut [f64], rates: &[[f64; LANES]], means: &mut [[f64; LANES]]) {
+    /// For one query, writes each output's weighted mean at all `rates`.
+    fn means_at_rates(&self, distances: &mut [f64], rates: &[Block], means: &mut [Block], totals: &mut [Block]) {
         let reach = subtract_least(distances);
         // The series costs about as much as two vectors of rates.
         let narrow = rates.partition_point(|rates| -rates[0] * reach > 1.0);
         let narrow = if rates.len() - narrow > 2 { narrow } else { rates.len() };
-        let mut totals = vec![[0.0; LANES]; rates.len()];
+        totals.fill([0.0; LANES]);
         dispatch!(Level::new(), simd => {
             for (run, sums) in self.bounds.windows(2).zip(means.chunks_exact_mut(rates.len())) {
                 let run = Run { distances: &distances[run[0]..run[1]], values: &self.values[run[0]..run[1]] };
-                run.sum_directly(simd, &rates[..narrow], sums, &mut totals);
+                run.sum_directly(simd, &rates[..narrow], sums, totals);
                 if narrow < rates.len() {
                     run.sum_by_series(simd, reach, &rates[narrow..], &mut sums[narrow..], &mut totals[narrow..]);
                 }
             }
-            for (mean, total) in means.iter_mut().zip(totals.iter().cycle()) {
-                (load(simd, mean) / load(simd, total)).store_array(mean);
+            for means in means.chunks_exact_mut(rates.len()) {
+                for (mean, total) in means.iter_mut().zip(&*totals) {
+                    (load(simd, mean) / load(simd, total)).store_array(mean);
+                }
             }
         });
     }
@@ -132,8 +139,6 @@ struct Run<'a> {
     distances: &'a [f64],
     values: &'a [f64],
 }
-
-type Block = [f64; LANES];
 
 impl Run<'_> {
     #[inline(always)]

@@ -8,7 +8,8 @@ use crate::keys::{Domain, Key, Tunable};
 use crate::numeric::dense::solve_shifted;
 use crate::numeric::layers::{Expansion, Linear};
 use crate::numeric::vector::{centre, mean};
-use crate::{Grid, Matrix, Result, Samples, Target};
+use crate::view::View;
+use crate::{Grid, Matrix, Result, Target};
 
 /// The settings of kernel ridge regression.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -56,11 +57,11 @@ impl Method for KernelRidge {
         rows * columns + rows * rows * (0.02 * columns + solving)
     }
 
-    fn fit(&self, samples: &Samples, _seed: u64) -> Result<Expansion> {
-        self.fit_kernels(samples)
+    fn fit(&self, trial: &Trial) -> Result<Expansion> {
+        self.fit_kernels(trial)
     }
 
-    fn sweep(&self, trial: &Trial) -> Result<Vec<f64>> {
-        self.sweep_kernels(trial)
+    fn sweep(&self, trial: &Trial, test: &View) -> Result<Vec<f64>> {
+        self.sweep_kernels(trial, test)
     }
 }

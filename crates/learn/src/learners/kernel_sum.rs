@@ -3,9 +3,14 @@
 //! A search measures distances once, and builds each kernel once for all the settings that follow the width.
 
 use super::{Predictor, Trial};
+use crate::numeric::dense::Side;
 use crate::numeric::layers::{Expansion, Linear, kernel};
 use crate::numeric::points::Points;
-use crate::{Matrix, Result, Samples, Target};
+use crate::view::View;
+use crate::{Matrix, Result, Target};
+
+/// From this many columns on, distances come faster from inner products.
+const WIDE: usize = 128;
 
 pub(super) trait KernelSum: Sync {
     /// The gamma of each kernel to try, given the squared distances among the rows.
@@ -14,24 +19,50 @@ pub(super) trait KernelSum: Sync {
     /// The weights for one kernel, at each of the remaining settings in turn.
     fn solve(&self, kernel: Matrix, target: &Target) -> Result<Vec<Linear>>;
 
-    fn fit_kernels(&self, samples: &Samples) -> Result<Expansion> {
-        let centres = Points::new(samples.x);
-        let distances = centres.mutual_distances(samples.x);
+    fn fit_kernels(&self, trial: &Trial) -> Result<Expansion> {
+        let (x, distances) = (trial.x.to_matrix(), distances_among(trial.x));
         let gamma = self.gammas(&distances)[0];
-        let sums = self.solve(kernel(distances, gamma), samples.y)?.swap_remove(0);
-        Ok(Expansion { centres, gamma, sums }.pruned(samples.x))
+        let sums = self.solve(kernel(distances, gamma), trial.y)?.swap_remove(0);
+        Ok(Expansion::new(&x, gamma, sums))
     }
 
-    fn sweep_kernels(&self, trial: &Trial) -> Result<Vec<f64>> {
-        let centres = Points::new(trial.train.x);
-        let (among, to_test) = (centres.mutual_distances(trial.train.x), centres.distances(trial.test));
-        drop(centres);
+    fn sweep_kernels(&self, trial: &Trial, test: &View) -> Result<Vec<f64>> {
+        let (among, to_test) = fold_distances(trial.x, test);
         let gammas = self.gammas(&among);
         trial.in_parallel(gammas.len(), |index| {
-            let maps = self.solve(kernel(among.clone(), gammas[index]), trial.train.y)?;
+            let maps = self.solve(kernel(among.clone(), gammas[index]), trial.y)?;
             let to_test = kernel(to_test.clone(), gammas[index]);
             Ok(maps.iter().flat_map(|map| map.apply(&to_test).into_vec()).collect())
         })
+    }
+}
+
+fn distances_among(x: &View) -> Matrix {
+    if x.cols() < WIDE {
+        let x = x.to_matrix();
+        return Points::new(&x).distances(&x);
+    }
+    let mut distances = x.less_first_row().gram(Side::Rows);
+    let lengths: Vec<f64> = (0..x.rows()).map(|row| distances.row(row)[row]).collect();
+    for (distances, own) in distances.iter_rows_mut().zip(&lengths) {
+        for (product, other) in distances.iter_mut().zip(&lengths) {
+            let distance = own + other - 2.0 * *product;
+            // Equal rows must not be left a rounding error apart.
+            *product = if distance > 1e-13 * (own + other) { distance } else { 0.0 };
+        }
+    }
+    distances
+}
+
+/// The squared distances to the training rows, from themselves and from the test rows.
+fn fold_distances(train: &View, test: &View) -> (Matrix, Matrix) {
+    let rows = train.rows();
+    match train.followed_by(test).filter(|both| both.cols() >= WIDE && both.rows() <= 2 * rows) {
+        Some(both) => {
+            let distances = distances_among(&both).first_columns(rows);
+            (distances.slice_rows(0..rows), distances.slice_rows(rows..both.rows()))
+        }
+        None => (distances_among(train), Points::new(&train.to_matrix()).distances(&test.to_matrix())),
     }
 }
 

@@ -9,7 +9,8 @@ use crate::numeric::dense::Cholesky;
 use crate::numeric::layers::{Expansion, Linear};
 use crate::numeric::vector::{add_scaled, sum};
 use crate::samples::take;
-use crate::{Grid, Matrix, Result, Samples, Target};
+use crate::view::View;
+use crate::{Grid, Matrix, Result, Target};
 
 /// A row keeps its whole weight up to the first of these residuals, in robust standard deviations, and has the least
 /// from the second on.
@@ -106,11 +107,11 @@ impl Method for LsSvm {
         rows * rows * (0.02 * columns + self.candidate_count() as f64 * (5.0 + 0.016 * rows))
     }
 
-    fn fit(&self, samples: &Samples, _seed: u64) -> Result<Expansion> {
-        self.fit_kernels(samples)
+    fn fit(&self, trial: &Trial) -> Result<Expansion> {
+        self.fit_kernels(trial)
     }
 
-    fn sweep(&self, trial: &Trial) -> Result<Vec<f64>> {
-        self.sweep_kernels(trial)
+    fn sweep(&self, trial: &Trial, test: &View) -> Result<Vec<f64>> {
+        self.sweep_kernels(trial, test)
     }
 }

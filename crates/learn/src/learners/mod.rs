@@ -1,7 +1,7 @@
 //! The learners. Each is one file with its settings and its fitted model, and one line in `register!` below.
 
 mod bp;
-pub(crate) mod grnn;
+mod grnn;
 mod kernel_ridge;
 mod kernel_sum;
 mod ls_svm;
@@ -9,10 +9,8 @@ mod rbf_network;
 mod ridge;
 mod svm;
 mod trees;
+mod trial;
 
-use std::sync::atomic::{AtomicBool, Ordering};
-
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 pub use bp::{Bp, Training};
@@ -24,9 +22,10 @@ pub use ridge::Ridge;
 pub use svm::Svm;
 pub use trees::{Boosting, ExtraTrees, Forest};
 
+pub(crate) use self::trial::Trial;
 use crate::keys::{Key, Tunable};
-use crate::samples::Subset;
-use crate::{Error, Matrix, Result, Samples};
+use crate::view::View;
+use crate::{Matrix, Result};
 
 /// A learner's settings.
 pub(crate) trait Method: Tunable + Sync {
@@ -42,12 +41,14 @@ pub(crate) trait Method: Tunable + Sync {
     fn work(&self, size: Size) -> f64;
 
     /// Fits settings that have one value per key.
-    fn fit(&self, samples: &Samples, seed: u64) -> Result<Self::Model>;
+    fn fit(&self, trial: &Trial) -> Result<Self::Model>;
 
     /// The outputs for the test rows, one candidate after another. Learners override this to share work.
-    fn sweep(&self, trial: &Trial) -> Result<Vec<f64>> {
+    fn sweep(&self, trial: &Trial, test: &View) -> Result<Vec<f64>> {
+        let (train, test) = (trial.x.to_matrix(), test.to_matrix());
+        let trial = Trial { x: &View::whole(&train), ..*trial };
         trial.in_parallel(self.candidate_count(), |index| {
-            Ok(self.candidate(index).fit(&trial.train, trial.seed)?.predict(trial.test).into_vec())
+            Ok(self.candidate(index).fit(&trial)?.predict(&test).into_vec())
         })
     }
 }
@@ -74,37 +75,6 @@ pub(crate) struct Size {
     pub rows: f64,
     pub columns: f64,
     pub outputs: f64,
-}
-
-/// One fold, as a learner sees it.
-#[derive(Clone, Copy)]
-pub(crate) struct Trial<'a> {
-    pub train: Samples<'a>,
-    pub test: &'a Matrix,
-    pub seed: u64,
-    pub stop: &'a AtomicBool,
-}
-
-impl Trial<'_> {
-    pub fn go_on(&self) -> Result<()> {
-        if self.stop.load(Ordering::Relaxed) { Err(Error::Stopped) } else { Ok(()) }
-    }
-
-    /// Runs `count` tasks, and joins their results in order.
-    pub fn in_parallel<T: Send>(&self, count: usize, task: impl Fn(usize) -> Result<Vec<T>> + Sync) -> Result<Vec<T>> {
-        let parts: Vec<_> = (0..count).into_par_iter().map(|index| self.go_on().and_then(|()| task(index))).collect();
-        let mut parts = parts.into_iter();
-        let mut joined = parts.next().transpose()?.unwrap_or_default();
-        for part in parts {
-            joined.append(&mut part?);
-        }
-        Ok(joined)
-    }
-}
-
-/// The even subsample that takes the place of more than `limit` rows.
-fn thinned(samples: &Samples, limit: usize) -> Option<Subset> {
-    (samples.x.rows() > limit).then(|| samples.take(&samples.y.even_subsample(limit)))
 }
 
 macro_rules! register {
@@ -151,12 +121,12 @@ macro_rules! register {
                 match self { $(Self::$name(settings) => settings.work(size),)* }
             }
 
-            fn fit_all(&self, samples: &Samples, seed: u64) -> Result<Model> {
-                match self { $(Self::$name(settings) => settings.fit(samples, seed).map(Model::$name),)* }
+            fn fit_all(&self, trial: &Trial) -> Result<Model> {
+                match self { $(Self::$name(settings) => settings.fit(trial).map(Model::$name),)* }
             }
 
-            fn sweep_all(&self, trial: &Trial) -> Result<Vec<f64>> {
-                match self { $(Self::$name(settings) => settings.sweep(trial),)* }
+            fn sweep_all(&self, trial: &Trial, test: &View) -> Result<Vec<f64>> {
+                match self { $(Self::$name(settings) => settings.sweep(trial, test),)* }
             }
         }
     };
@@ -194,18 +164,15 @@ impl Learner {
         })
     }
 
-    pub(crate) fn fit(&self, samples: &Samples, seed: u64, notices: &mut Vec<String>) -> Result<Model> {
-        let subset = thinned(samples, self.row_limit());
-        if let Some(Subset { x, .. }) = &subset {
-            notices.push(format!("the model learnt from {} evenly spaced rows of {}", x.rows(), samples.x.rows()));
+    pub(crate) fn fit(&self, trial: &Trial, notices: &mut Vec<String>) -> Result<Model> {
+        let (model, seen) = trial.thinned(self.row_limit(), |trial| (self.fit_all(trial), trial.x.rows()));
+        if seen < trial.x.rows() {
+            notices.push(format!("the model learnt from {seen} evenly spaced rows of {}", trial.x.rows()));
         }
-        let model = self.fit_all(&subset.as_ref().map_or(*samples, Subset::samples), seed)?;
-        notices.extend(model.predictor().notice());
-        Ok(model)
+        model.inspect(|model| notices.extend(model.predictor().notice()))
     }
 
-    pub(crate) fn sweep(&self, trial: &Trial) -> Result<Vec<f64>> {
-        let subset = thinned(&trial.train, self.row_limit());
-        self.sweep_all(&Trial { train: subset.as_ref().map_or(trial.train, Subset::samples), ..*trial })
+    pub(crate) fn sweep(&self, trial: &Trial, test: &View) -> Result<Vec<f64>> {
+        trial.thinned(self.row_limit(), |trial| self.sweep_all(trial, test))
     }
 }

@@ -13,7 +13,8 @@ use crate::keys::{Domain, Key, Tunable};
 use crate::numeric::dense::row_products;
 use crate::numeric::layers::{Expansion, Linear};
 use crate::numeric::vector::{add_scaled, centre, dot, multiply};
-use crate::{Grid, Matrix, Result, Samples, Target};
+use crate::view::View;
+use crate::{Grid, Matrix, Result, Target};
 
 /// A unit is passed over once the others explain all but this share of its response.
 const LEAST_NOVELTY: f64 = 1e-10;
@@ -123,11 +124,11 @@ impl Method for RbfNetwork {
         rows * rows * (0.02 * columns + self.spread.len() as f64 * (5.0 + 0.3 * units))
     }
 
-    fn fit(&self, samples: &Samples, _seed: u64) -> Result<Expansion> {
-        self.fit_kernels(samples)
+    fn fit(&self, trial: &Trial) -> Result<Expansion> {
+        self.fit_kernels(trial)
     }
 
-    fn sweep(&self, trial: &Trial) -> Result<Vec<f64>> {
-        self.sweep_kernels(trial)
+    fn sweep(&self, trial: &Trial, test: &View) -> Result<Vec<f64>> {
+        self.sweep_kernels(trial, test)
     }
 }

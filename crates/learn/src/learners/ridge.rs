@@ -2,19 +2,15 @@
 //!
 //! It solves in the space of the rows or of the columns, whichever is smaller, and keeps one weight per column.
 
-use std::ops::Range;
-
 use serde::{Deserialize, Serialize};
 
 use super::{Method, Predictor, Size, Trial};
 use crate::keys::{Domain, Key, Tunable};
-use crate::numeric::dense::{Side, add_gram, product, row_products, solve_shifted};
+use crate::numeric::dense::{Side, row_products, solve_shifted};
 use crate::numeric::layers::Linear;
-use crate::numeric::vector::{add_scaled, centre, dot};
-use crate::{Grid, Matrix, Result, Samples};
-
-/// Rows or columns that are centred at a time, so that the table is never copied whole.
-const SLICE: usize = 256;
+use crate::numeric::vector::{add_scaled, centre, centred, dot};
+use crate::view::{View, slices};
+use crate::{Grid, Matrix, Result};
 
 /// The settings of ridge regression.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -46,87 +42,47 @@ impl Method for Ridge {
     }
 
     /// With several alphas, the map puts out each one's outputs in turn.
-    fn fit(&self, samples: &Samples, _seed: u64) -> Result<Linear> {
-        let table = Centred { x: samples.x, means: samples.x.column_means() };
-        let (rows, columns) = (samples.x.rows(), samples.x.cols());
-        let mut targets = samples.y.to_matrix().transposed();
+    fn fit(&self, trial: &Trial) -> Result<Linear> {
+        let (rows, columns, outputs) = (trial.x.rows(), trial.x.cols(), trial.y.outputs());
+        let shifted = trial.x.less_first_row();
+        let mut targets = trial.y.to_matrix().transposed();
         let target_means: Vec<f64> = targets.iter_rows_mut().map(centre).collect();
         let solve = |gram: Matrix, right: &Matrix| {
             let variance = gram.trace() / rows as f64;
             solve_shifted(&gram, &self.alpha.values().iter().map(|alpha| alpha * variance).collect::<Vec<_>>(), right)
         };
-        let weights = if columns > rows {
-            table.times(&solve(table.gram(Side::Rows, 0..columns), &targets)?)
+        // Weights that sum to zero need no centred table, and one more row of them gives its means in the same pass.
+        let sums_and_means = |mut weights: Matrix| {
+            weights.push_row(&vec![1.0 / rows as f64; rows]);
+            let sums = shifted.weighted_sums(&weights);
+            (sums.slice_rows(0..sums.rows() - 1), sums.row(sums.rows() - 1).to_vec())
+        };
+        let (weights, mut means) = if columns > rows {
+            let gram = centred(centred(shifted.gram(Side::Rows)).transposed());
+            sums_and_means(centred(solve(gram, &targets)?))
         } else {
-            solve(table.gram(Side::Columns, 0..rows), &table.times(&targets))?
+            let (mut gram, (right, means)) = (shifted.gram(Side::Columns), sums_and_means(targets));
+            gram.iter_rows_mut().zip(&means).for_each(|(row, mean)| add_scaled(row, -mean * rows as f64, &means));
+            (solve(gram, &right)?, means)
         };
-        let offset = |(weights, mean): (&[f64], &f64)| mean - dot(weights, &table.means);
-        Ok(Linear { offsets: weights.iter_rows().zip(target_means.iter().cycle()).map(offset).collect(), weights })
+        add_scaled(&mut means, 1.0, trial.x.slice(0..1, 0..columns).as_slice());
+        let offset = |map: usize| target_means[map % outputs] - dot(weights.row(map), &means);
+        Ok(Linear { offsets: (0..weights.rows()).map(offset).collect(), weights })
     }
 
-    fn sweep(&self, trial: &Trial) -> Result<Vec<f64>> {
-        let Linear { weights, offsets } = self.fit(&trial.train, trial.seed)?;
-        let (sums, outputs) = (row_products(trial.test, &weights), trial.train.y.outputs());
-        let cell = |row: usize, output: usize| {
-            let map = row / sums.rows() * outputs + output;
-            sums.row(row % sums.rows())[map] + offsets[map]
-        };
-        Ok(Matrix::from_fn(self.alpha.len() * sums.rows(), outputs, cell).into_vec())
-    }
-}
-
-/// A table less its column means.
-struct Centred<'a> {
-    x: &'a Matrix,
-    means: Vec<f64>,
-}
-
-impl Centred<'_> {
-    fn slice(&self, rows: Range<usize>, columns: Range<usize>) -> Matrix {
-        let mut cells = Vec::with_capacity(rows.len() * columns.len());
-        for row in rows.clone() {
-            let values = self.x.row(row)[columns.clone()].iter().zip(&self.means[columns.clone()]);
-            cells.extend(values.map(|(value, mean)| value - mean));
-        }
-        Matrix::new(rows.len(), columns.len(), cells)
-    }
-
-    /// The inner products of one side, summed over `span` of the other. The halving is fixed, and so are the bits.
-    fn gram(&self, side: Side, span: Range<usize>) -> Matrix {
-        if span.len() > 8 * SLICE {
-            let middle = span.start.midpoint(span.end);
-            let (mut sum, rest) =
-                rayon::join(|| self.gram(side, span.start..middle), || self.gram(side, middle..span.end));
-            add_scaled(sum.as_mut_slice(), 1.0, rest.as_slice());
-            return sum;
-        }
-        let size = if side == Side::Rows { self.x.rows() } else { self.x.cols() };
-        let mut sum = Matrix::zeros(size, size);
-        for part in slices(span) {
-            let slice = if side == Side::Rows { self.slice(0..size, part) } else { self.slice(part, 0..size) };
-            add_gram(&mut sum, &slice, side);
-        }
-        sum
-    }
-
-    /// `vectors` times the table.
-    fn times(&self, vectors: &Matrix) -> Matrix {
-        let mut sums = Matrix::zeros(vectors.rows(), self.x.cols());
-        for rows in slices(0..self.x.rows()) {
-            let vectors = Matrix::from_rows(rows.len(), vectors.iter_rows().map(|vector| &vector[rows.clone()]));
-            for columns in slices(0..self.x.cols()) {
-                let part = product(&vectors, &self.slice(rows.clone(), columns.clone()));
-                for (sums, part) in sums.iter_rows_mut().zip(part.iter_rows()) {
-                    add_scaled(&mut sums[columns.clone()], 1.0, part);
+    fn sweep(&self, trial: &Trial, test: &View) -> Result<Vec<f64>> {
+        let Linear { weights, offsets } = self.fit(trial)?;
+        let (rows, outputs) = (test.rows(), trial.y.outputs());
+        let mut found = Matrix::zeros(self.alpha.len() * rows, outputs);
+        for part in slices(0..rows, 32) {
+            for (row, sums) in part.clone().zip(row_products(&test.slice(part, 0..test.cols()), &weights).iter_rows()) {
+                for (map, (sum, offset)) in sums.iter().zip(&offsets).enumerate() {
+                    found.row_mut(map / outputs * rows + row)[map % outputs] = sum + offset;
                 }
             }
         }
-        sums
+        Ok(found.into_vec())
     }
-}
-
-fn slices(span: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-    span.clone().step_by(SLICE).map(move |start| start..span.end.min(start + SLICE))
 }
 
 impl Predictor for Linear {

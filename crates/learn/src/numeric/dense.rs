@@ -4,11 +4,14 @@
 
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::cholesky::llt;
+use faer::linalg::evd::tridiag;
+use faer::linalg::householder;
 use faer::linalg::matmul::matmul;
 use faer::linalg::matmul::triangular::{self, BlockStructure};
-use faer::{Accum, MatMut, MatRef, Par};
+use faer::{Accum, Conj, MatMut, MatRef, Par};
 use rayon::prelude::*;
 
+use super::tridiagonal::separate_top_eigen;
 use crate::{Error, Matrix, Result};
 
 fn view(matrix: &Matrix) -> MatRef<'_, f64> {
@@ -85,14 +88,14 @@ pub(crate) fn solve_shifted(matrix: &Matrix, shifts: &[f64], right: &Matrix) -> 
     Ok(Matrix::new(shifts.len() * right.rows(), right.cols(), solutions.concat()))
 }
 
-/// Makes a square matrix symmetric from its lower triangle.
-pub(crate) fn mirror_lower_triangle(matrix: &mut Matrix) {
-    const TILE: usize = 16;
+/// Makes a square matrix symmetric from its upper triangle.
+pub(crate) fn mirror_upper_triangle(matrix: &mut Matrix) {
+    const TILE: usize = 8;
     let size = matrix.rows();
     let cells = matrix.as_mut_slice();
     for first in (0..size).step_by(TILE) {
-        for column in first + 1..size {
-            for row in first..column.min(first + TILE) {
+        for column in 0..size.min(first + TILE) {
+            for row in first.max(column + 1)..size.min(first + TILE) {
                 cells[row * size + column] = cells[column * size + row];
             }
         }
@@ -105,15 +108,43 @@ pub(crate) struct Eigen {
     pub vectors: Matrix,
 }
 
-/// The `count` largest eigenpairs of a symmetric matrix, of which the lower triangle is read.
+/// The `count` largest eigenpairs of a symmetric matrix of at least two rows.
 pub(crate) fn eigen(matrix: &Matrix, count: usize) -> Result<Eigen> {
+    if let Some(found) = separate_eigen(matrix, count) {
+        return Ok(found);
+    }
     let last = matrix.rows() - 1;
     let found = view(matrix)
         .transpose()
-        .self_adjoint_eigen(faer::Side::Upper)
+        .self_adjoint_eigen(faer::Side::Lower)
         .map_err(|_| Error::Data("the eigenvalues did not converge; scale the features".into()))?;
     Ok(Eigen {
         values: (0..count).map(|index| found.S()[last - index]).collect(),
         vectors: Matrix::from_fn(count, matrix.rows(), |index, entry| found.U()[(entry, last - index)]),
     })
+}
+
+/// The quick way, for eigenvalues that are well apart.
+fn separate_eigen(matrix: &Matrix, count: usize) -> Option<Eigen> {
+    const BLOCK: usize = 8;
+    let size = matrix.rows();
+    let mut scratch =
+        MemBuffer::new(tridiag::tridiag_in_place_scratch::<f64>(size, Par::Seq, Default::default()).or(
+            householder::apply_block_householder_sequence_on_the_left_in_place_scratch::<f64>(size - 1, BLOCK, count),
+        ));
+    let stack = MemStack::new(&mut scratch);
+    let (mut reduced, mut factors) = (matrix.clone(), Matrix::zeros(size - 1, BLOCK.min(size - 1)));
+    let (mut reduced, mut factors) = (view_mut(&mut reduced).transpose_mut(), view_mut(&mut factors).transpose_mut());
+    tridiag::tridiag_in_place(reduced.as_mut(), factors.as_mut(), Par::Seq, stack, Default::default());
+    let band = |below: usize| (below..size).map(|row| reduced[(row, row - below)]).collect();
+    let mut found = separate_top_eigen(band(0), band(1), count)?;
+    householder::apply_block_householder_sequence_on_the_left_in_place_with_conj(
+        reduced.as_ref().submatrix(1, 0, size - 1, size - 1),
+        factors.as_ref(),
+        Conj::No,
+        view_mut(&mut found.vectors).transpose_mut().subrows_mut(1, size - 1),
+        Par::Seq,
+        stack,
+    );
+    Some(found)
 }

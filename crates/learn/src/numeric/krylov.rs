@@ -1,27 +1,34 @@
 //! The largest eigenpairs of a symmetric operator, by block Lanczos with full reorthogonalisation.
 //!
-//! A block is as wide as the number of pairs asked for, so a repeated eigenvalue is found as often as it is needed.
+//! Narrow blocks converge with the least work, but find an eigenvalue only as many times as they are wide. So where one
+//! turns up that often, the search starts again with a block as wide as the number of pairs.
 //! Where the space closes early, as on an identity matrix, random directions carry it on.
 
 use rand::RngExt;
 
 use super::dense::{Eigen, eigen, product, row_products};
 use super::random_stream;
-use super::vector::{add_scaled, centre, dot, multiply};
+use super::vector::{add_scaled, dot, multiply};
 use crate::{Matrix, Result};
 
 /// A pair has converged when its residual is this share of the largest eigenvalue.
 const TOLERANCE: f64 = 1e-10;
-/// Pairs still moving after this many blocks lie in a cluster, where any vector serves as well as another.
-const MOST_BLOCKS: usize = 80;
+const NARROW_BLOCK: usize = 4;
 
 /// `apply` multiplies each row of its argument by the operator, which is `size` square. Each vector's entry of largest
 /// size is positive.
 pub(crate) fn top_eigen(size: usize, count: usize, apply: impl Fn(&Matrix) -> Matrix) -> Result<Eigen> {
-    let mut found = if size <= 24 + 6 * count {
+    let mut found = if size <= 24 + 4 * count {
         eigen(&apply(&Matrix::identity(size)), count)?
     } else {
-        lanczos(size, count, apply)?
+        let found = lanczos(size, count, count.min(NARROW_BLOCK), &apply)?;
+        let repeats =
+            |run: &[f64]| run[0] - run[NARROW_BLOCK - 1] <= 1e-6 * run[0] + 10.0 * TOLERANCE * found.values[0];
+        if found.values[..count - 1].windows(NARROW_BLOCK).any(repeats) {
+            lanczos(size, count, count, &apply)?
+        } else {
+            found
+        }
     };
     for vector in found.vectors.iter_rows_mut() {
         let largest = vector.iter().fold(0.0_f64, |best, &entry| if entry.abs() > best.abs() { entry } else { best });
@@ -30,25 +37,21 @@ pub(crate) fn top_eigen(size: usize, count: usize, apply: impl Fn(&Matrix) -> Ma
     Ok(found)
 }
 
-/// Subtracts each row's mean. On both sides of an operator, this leaves out the constant vector.
-pub(crate) fn centred(mut vectors: Matrix) -> Matrix {
-    vectors.iter_rows_mut().for_each(|vector| _ = centre(vector));
-    vectors
-}
-
-fn lanczos(size: usize, count: usize, apply: impl Fn(&Matrix) -> Matrix) -> Result<Eigen> {
+fn lanczos(size: usize, count: usize, block: usize, apply: &dyn Fn(&Matrix) -> Matrix) -> Result<Eigen> {
     let mut basis = Matrix::zeros(0, size);
     // Row i holds the products of basis vector i's image with the basis up to its own block.
     let mut projected: Vec<Vec<f64>> = Vec::new();
-    let mut remainders = Matrix::zeros(count, size);
-    let (mut blocks, mut next_check) = (0, 4);
+    let mut remainders = Matrix::zeros(block, size);
+    // Pairs still moving at this size lie in a cluster, where any vector serves as well as another.
+    let most_vectors = size.min(60 * block + 10 * count);
+    let (mut blocks, mut next_check) = (0, 8 + (2 * count).div_ceil(block));
     loop {
         let first = basis.rows();
         extend(&mut basis, remainders);
         remainders = apply(&basis.slice_rows(first..basis.rows()));
         projected.extend(remove_span(&mut remainders, &basis).iter_rows().map(<[f64]>::to_vec));
         blocks += 1;
-        let full = basis.rows() == size || blocks == MOST_BLOCKS;
+        let full = basis.rows() >= most_vectors;
         if blocks < next_check && !full {
             continue;
         }
@@ -61,7 +64,7 @@ fn lanczos(size: usize, count: usize, apply: impl Fn(&Matrix) -> Matrix) -> Resu
             return Ok(Eigen { vectors: product(&ritz.vectors, &basis), values: ritz.values });
         }
         // A check costs more than a block, and a block seldom gains more than a digit.
-        next_check = blocks + (shortfall.log10().ceil() as usize).clamp(1, blocks).max(blocks / 4);
+        next_check = blocks + (shortfall.log10().ceil() as usize).clamp(1 + blocks / 8, blocks);
     }
 }
 
@@ -133,6 +136,22 @@ mod tests {
                 assert!(images.row(index).iter().zip(vectors.row(index)).all(|(a, b)| (a - value * b).abs() < 1e-9));
                 assert!((0..6).all(|other| (overlaps.row(index)[other] - f64::from(other == index)).abs() < 1e-12));
             }
+        }
+    }
+
+    #[test]
+    fn small_matrices_with_many_zeros_give_true_pairs() {
+        let mut random = random_stream(1, 0);
+        for trial in 0..2000 {
+            let size = 2 + trial % 13;
+            let cells = Matrix::from_fn(size, size, |_, _| (random.random_range(-3..=3) / 3).into());
+            let matrix = Matrix::from_fn(size, size, |row, column| cells.row(row.max(column))[row.min(column)]);
+            let Eigen { values, vectors } = eigen(&matrix, size).unwrap();
+            let rebuilt = Matrix::from_fn(size, size, |row, column| {
+                vectors.iter_rows().zip(&values).map(|(vector, value)| value * vector[row] * vector[column]).sum()
+            });
+            assert!(values.is_sorted_by(|a, b| a >= b), "{matrix:?}");
+            assert!(rebuilt.as_slice().iter().zip(matrix.as_slice()).all(|(a, b)| (a - b).abs() < 1e-10), "{matrix:?}");
         }
     }
 }

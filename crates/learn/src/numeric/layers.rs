@@ -55,16 +55,15 @@ pub(crate) struct Expansion {
 }
 
 impl Expansion {
-    /// Drops the centres, which are the rows of `x`, that have no weight.
-    pub fn pruned(self, x: &Matrix) -> Self {
-        let Linear { weights, offsets } = self.sums;
+    /// The centres are those rows of `x` that have a weight.
+    pub fn new(x: &Matrix, gamma: f64, Linear { weights, offsets }: Linear) -> Self {
         let mut used: Vec<usize> =
             (0..x.rows()).filter(|&row| weights.column(row).any(|weight| weight != 0.0)).collect();
         if used.is_empty() {
             used.push(0);
         }
-        let centres = if used.len() == x.rows() { self.centres } else { Points::new(&x.take_rows(&used)) };
-        Self { centres, gamma: self.gamma, sums: Linear { weights: weights.take_columns(&used), offsets } }
+        let centres = Points::of_rows(&used.iter().map(|&row| x.row(row)).collect::<Vec<_>>());
+        Self { centres, gamma, sums: Linear { weights: weights.take_columns(&used), offsets } }
     }
 
     pub fn apply(&self, x: &Matrix) -> Matrix {

@@ -8,6 +8,8 @@ pub(crate) mod krylov;
 pub(crate) mod layers;
 pub(crate) mod neighbours;
 pub(crate) mod points;
+pub(crate) mod triangle;
+mod tridiagonal;
 pub(crate) mod vector;
 
 use rand::SeedableRng;

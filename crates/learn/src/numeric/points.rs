@@ -28,14 +28,17 @@ pub(crate) struct Points {
 
 impl Points {
     pub fn new(x: &Matrix) -> Self {
-        let mut panels = Matrix::zeros(x.rows().div_ceil(PANEL), x.cols() * PANEL);
-        for (index, panel) in panels.iter_rows_mut().enumerate() {
-            let rows: Vec<&[f64]> = (index * PANEL..x.rows()).take(PANEL).map(|row| x.row(row)).collect();
+        Self::of_rows(&x.iter_rows().collect::<Vec<_>>())
+    }
+
+    pub fn of_rows(rows: &[&[f64]]) -> Self {
+        let mut panels = Matrix::zeros(rows.len().div_ceil(PANEL), rows[0].len() * PANEL);
+        for (panel, rows) in panels.iter_rows_mut().zip(rows.chunks(PANEL)) {
             for (column, slots) in panel.chunks_exact_mut(PANEL).enumerate() {
-                slots.iter_mut().zip(&rows).for_each(|(slot, row)| *slot = row[column]);
+                slots.iter_mut().zip(rows).for_each(|(slot, row)| *slot = row[column]);
             }
         }
-        Self { count: x.rows(), panels }
+        Self { count: rows.len(), panels }
     }
 
     /// Returns the number of points.
@@ -47,26 +50,14 @@ impl Points {
 
     /// One row per query, one column per point.
     pub fn distances(&self, queries: &Matrix) -> Matrix {
-        self.distances_up_to(queries, |_| self.count)
-    }
-
-    /// The distances among the points, whose rows `x` must be.
-    pub fn mutual_distances(&self, x: &Matrix) -> Matrix {
-        let mut distances = self.distances_up_to(x, |first| (first + QUERY_BLOCK).min(self.count));
-        super::dense::mirror_lower_triangle(&mut distances);
-        distances
-    }
-
-    /// Measures each block of queries against as many points as `reach` gives for its first row.
-    fn distances_up_to(&self, queries: &Matrix, reach: impl Fn(usize) -> usize + Sync) -> Matrix {
         let mut distances = Matrix::zeros(queries.rows(), self.count);
+        if queries.rows() <= QUERY_BLOCK {
+            self.measure(queries.as_slice(), self.count, distances.as_mut_slice(), self.count);
+            return distances;
+        }
         let blocks = queries.as_slice().par_chunks(QUERY_BLOCK * queries.cols());
-        distances
-            .as_mut_slice()
-            .par_chunks_mut(QUERY_BLOCK * self.count)
-            .zip(blocks)
-            .enumerate()
-            .for_each(|(block, (out, queries))| self.measure(queries, reach(block * QUERY_BLOCK), out, self.count));
+        let outs = distances.as_mut_slice().par_chunks_mut(QUERY_BLOCK * self.count);
+        outs.zip(blocks).for_each(|(out, queries)| self.measure(queries, self.count, out, self.count));
         distances
     }
 

@@ -4,6 +4,8 @@ use std::f64::consts::{LN_2, LOG2_E};
 
 use fearless_simd::{Level, dispatch, f64x8, prelude::*};
 
+use crate::Matrix;
+
 pub(crate) const LANES: usize = 8;
 
 /// Smaller powers of two become zero, so that their products never turn subnormal and slow.
@@ -32,10 +34,13 @@ pub(crate) fn exp2<S: Simd>(simd: S, x: f64x8<S>) -> f64x8<S> {
     const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
     let rounded = x + ROUNDER;
     let fraction = x - (rounded - ROUNDER);
-    let mut power = f64x8::splat(simd, EXP2_SERIES[12]);
-    for &term in EXP2_SERIES[..12].iter().rev() {
-        power = power.mul_add(fraction, term);
+    // The even and odd terms are two chains, each half as long as one.
+    let square = fraction * fraction;
+    let (mut even, mut odd) = (square.mul_add(EXP2_SERIES[12], EXP2_SERIES[10]), f64x8::splat(simd, EXP2_SERIES[11]));
+    for &[even_term, odd_term] in EXP2_SERIES[..10].as_chunks().0.iter().rev() {
+        (even, odd) = (even.mul_add(square, even_term), odd.mul_add(square, odd_term));
     }
+    let power = odd.mul_add(fraction, even);
     let scaled = f64x8::from_bits(power.to_bits() + (rounded.to_bits() << 52));
     x.simd_gt(LEAST_EXPONENT).select(scaled, f64x8::splat(simd, 0.0))
 }
@@ -134,6 +139,12 @@ pub(crate) fn centre(values: &mut [f64]) -> f64 {
     let mean = mean(values);
     values.iter_mut().for_each(|value| *value -= mean);
     mean
+}
+
+/// Subtracts each row's mean.
+pub(crate) fn centred(mut vectors: Matrix) -> Matrix {
+    vectors.iter_rows_mut().for_each(|vector| _ = centre(vector));
+    vectors
 }
 
 #[cfg(test)]

@@ -4,11 +4,12 @@ use serde::{Deserialize, Serialize};
 
 use super::{Map, Reduction};
 use crate::keys::{Domain, Key, Tunable};
-use crate::numeric::dense::{Eigen, product};
-use crate::numeric::krylov::{centred, top_eigen};
-use crate::numeric::layers::{Expansion, Linear, kernel};
+use crate::numeric::dense::Eigen;
+use crate::numeric::krylov::top_eigen;
+use crate::numeric::layers::{Expansion, Linear};
 use crate::numeric::points::Points;
-use crate::numeric::vector::{centre, multiply};
+use crate::numeric::triangle::Triangle;
+use crate::numeric::vector::{centre, centred, mean, multiply};
 use crate::{Error, Grid, Matrix, Result};
 
 /// The settings of KPCA. The kernel's width is given in one of three ways; the default is `gamma_per_feature = 1`.
@@ -68,10 +69,10 @@ impl Reduction for Kpca {
     fn learn(&self, x: &Matrix) -> Result<(Map, Matrix)> {
         let (rows, gamma) = (x.rows(), self.gamma(x.cols()));
         let centres = Points::new(x);
-        let kernel = kernel(centres.mutual_distances(x), gamma);
+        let kernel = Triangle::new(&centres, x, gamma);
         // The centred kernel is H·K·H, where H subtracts the mean.
         let Eigen { values, vectors } =
-            top_eigen(rows, self.components.count(), |vectors| centred(product(&centred(vectors.clone()), &kernel)))?;
+            top_eigen(rows, self.components.count(), |vectors| centred(kernel.apply(&centred(vectors.clone()))))?;
 
         let null = (1e-10 * values[0]).max(1e-14 * rows as f64);
         let mut eigenvalues: Vec<f64> = values.into_iter().take_while(|&value| value > null).collect();
@@ -83,9 +84,9 @@ impl Reduction for Kpca {
         }
 
         // Weights that sum to zero centre a new row's kernel values, all but for a constant: the training mean.
-        let mut placed = product(&weights, &kernel);
+        let mut placed = kernel.apply(&weights);
         let offsets = placed.iter_rows_mut().map(|component| -centre(component)).collect();
-        let trace = rows as f64 - kernel.column_means().iter().sum::<f64>();
+        let trace = rows as f64 - mean(kernel.apply(&Matrix::new(1, rows, vec![1.0; rows])).as_slice());
         let expansion = Expansion { centres, gamma, sums: Linear { weights, offsets } };
         Ok((Map::Kpca(Projection { expansion, eigenvalues, trace }), placed.transposed()))
     }

@@ -7,10 +7,10 @@ use super::{Map, Reduction};
 use crate::error::intact;
 use crate::keys::{Domain, Key, Tunable};
 use crate::numeric::dense::Cholesky;
-use crate::numeric::krylov::{centred, top_eigen};
+use crate::numeric::krylov::top_eigen;
 use crate::numeric::neighbours::{nearest, nearest_others};
 use crate::numeric::points::Points;
-use crate::numeric::vector::{add_scaled, dot, multiply, sum};
+use crate::numeric::vector::{add_scaled, centred, dot, multiply, sum};
 use crate::{Grid, Matrix, Result};
 
 /// Added along the diagonal of each neighbourhood's Gram matrix, as a share of its trace.

@@ -10,10 +10,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::keys::Domain;
 use crate::numeric::dense::{product, row_products};
-use crate::numeric::krylov::{centred, top_eigen};
+use crate::numeric::krylov::top_eigen;
 use crate::numeric::neighbours::nearest_others;
 use crate::numeric::random_stream;
-use crate::numeric::vector::{dot, gaussian, multiply, sum};
+use crate::numeric::vector::{centred, dot, gaussian, multiply, sum};
 use crate::{Error, Matrix, Result};
 
 const MOST_ROWS: usize = 10_000;

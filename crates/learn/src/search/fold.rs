@@ -4,8 +4,9 @@ use super::SearchPlan;
 use super::loss::{Score, Scorer};
 use crate::keys::Tunable;
 use crate::learners::Trial;
-use crate::samples::{Subset, take};
-use crate::{Fold, Matrix, Reduce, Result, Samples, Stages};
+use crate::samples::take;
+use crate::view::View;
+use crate::{Fold, Reduce, Result, Samples, Stages};
 
 /// The learner's candidates, after one setting of the earlier stages.
 pub(super) struct Batch {
@@ -24,55 +25,50 @@ pub(super) struct FoldSearch<'a> {
 impl FoldSearch<'_> {
     /// One batch per setting of the selection and the reducer, or `None` where the fold has too few rows for it.
     pub fn run(&self, samples: &Samples, fold: &Fold) -> Result<Vec<Option<Batch>>> {
-        let (train, test) = (samples.take(&fold.train), samples.x.take_rows(&fold.test));
-        let Some(select) = &self.stages.select else { return self.scale(train, test) };
-        let ranking = select.rank(&train.samples());
+        let (y, groups) = (&samples.y.take(&fold.train), &take(samples.groups, &fold.train));
+        let SearchPlan { seed, stop, .. } = *self.plan;
+        let trial = Trial { x: &View::new(samples.x, &fold.train), y, groups, seed, stop };
+        let Some(select) = &self.stages.select else {
+            return self.scale(&trial, trial.x.clone(), View::new(samples.x, &fold.test));
+        };
+        let ranking = select.rank(&trial);
         let keeps: Vec<usize> = select.keep().counts().collect();
-        self.trial(train.samples(), &test).in_parallel(keeps.len(), |index| {
-            let columns = &ranking[..keeps[index].min(ranking.len())];
-            let (y, groups) = (train.y.clone(), take(samples.groups, &fold.train));
-            self.scale(Subset { x: train.x.take_columns(columns), y, groups }, test.take_columns(columns))
+        trial.in_parallel(keeps.len(), |index| {
+            let table = &samples.x.take_columns(&ranking[..keeps[index].min(ranking.len())]);
+            self.scale(&trial, View::new(table, &fold.train), View::new(table, &fold.test))
         })
     }
 
-    fn trial<'t>(&'t self, train: Samples<'t>, test: &'t Matrix) -> Trial<'t> {
-        Trial { train, test, seed: self.plan.seed, stop: self.plan.stop }
-    }
-
-    fn scale(&self, mut train: Subset, mut test: Matrix) -> Result<Vec<Option<Batch>>> {
-        if let Some(scale) = &self.stages.scale {
-            let scaler = scale.learn(&train.x);
-            (train.x, test) = (scaler.apply(train.x), scaler.apply(test));
-        }
-        let trial = self.trial(train.samples(), &test);
+    fn scale(&self, trial: &Trial, train: View, test: View) -> Result<Vec<Option<Batch>>> {
+        trial.go_on()?;
+        let scaler = self.stages.scale.as_ref().map(|scale| scale.learn_rows(train.unscaled_rows()));
+        let (trial, test) = (Trial { x: &train.scaled(scaler.as_ref()), ..*trial }, test.scaled(scaler.as_ref()));
         match &self.stages.reduce {
-            Some(reduce) => self.reduce(reduce, &trial),
-            None => Ok(vec![Some(self.learn(&trial)?)]),
+            Some(reduce) => self.reduce(reduce, &trial, &test),
+            None => Ok(vec![Some(self.learn(&trial, &test)?)]),
         }
     }
 
     /// One map with the most components serves every smaller count.
-    fn reduce(&self, reduce: &Reduce, trial: &Trial) -> Result<Vec<Option<Batch>>> {
+    fn reduce(&self, reduce: &Reduce, trial: &Trial, test: &View) -> Result<Vec<Option<Batch>>> {
+        let (train, test) = (trial.x.to_matrix(), test.to_matrix());
         let counts: Vec<usize> = reduce.components().counts().collect();
-        let most = Reduce::most_components(trial.train.x.rows());
         // With no count in reach, learning the smallest gives the error that says so.
-        let widest = counts.iter().rposition(|&count| count <= most).unwrap_or(0);
+        let widest = counts.iter().rposition(|&count| count <= Reduce::most_components(train.rows())).unwrap_or(0);
         trial.in_parallel(reduce.candidate_count() / counts.len(), |index| {
-            let (reducer, train) = reduce.candidate(index * counts.len() + widest).learn(trial.train.x)?;
-            let test = reducer.place(trial.test)?;
+            let (reducer, train) = reduce.candidate(index * counts.len() + widest).learn(&train)?;
+            let test = reducer.place(&test)?;
             trial.in_parallel(counts.len(), |index| {
-                let width = counts[index].min(train.cols());
-                let (x, test) = (&train.first_columns(width), &test.first_columns(width));
-                let trial = self.trial(Samples { x, ..trial.train }, test);
-                Ok(vec![(index <= widest).then(|| self.learn(&trial)).transpose()?])
+                let [train, test] = [&train, &test].map(|rows| rows.first_columns(counts[index].min(rows.cols())));
+                let learn = || self.learn(&Trial { x: &View::whole(&train), ..*trial }, &View::whole(&test));
+                Ok(vec![(index <= widest).then(learn).transpose()?])
             })
         })
     }
 
-    fn learn(&self, trial: &Trial) -> Result<Batch> {
-        trial.go_on()?;
-        let outputs = self.stages.model.sweep(trial)?;
-        let scores = self.scorer.score_each(&outputs, trial.test.rows() * trial.train.y.outputs());
+    fn learn(&self, trial: &Trial, test: &View) -> Result<Batch> {
+        let outputs = self.stages.model.sweep(trial, test)?;
+        let scores = self.scorer.score_each(&outputs, test.rows() * trial.y.outputs());
         Ok(Batch { scores, outputs: if self.keep_outputs { outputs } else { Vec::new() } })
     }
 }

@@ -1,4 +1,11 @@
 //! Tests of the public API.
 
+mod bands;
+mod contract;
+mod growth;
 mod oracles;
+mod pitfalls;
+mod searches;
+mod settings;
+mod solves;
 mod tables;

@@ -8,12 +8,12 @@ use serde::{Deserialize, Serialize};
 
 use self::descent::{ConjugateGradient, Descent, GradientDescent};
 use self::network::{Batch, Shape};
-use super::{Method, Predictor, Size};
+use super::{Method, Predictor, Size, Trial};
 use crate::keys::{Domain, Key, Tunable};
 use crate::numeric::layers::Linear;
 use crate::numeric::random_stream;
 use crate::numeric::vector::logistic;
-use crate::{Error, Fold, Grid, Matrix, Result, Samples, Scale, Scaler, Target};
+use crate::{Error, Fold, Grid, Matrix, Result, Scale, Scaler, Target};
 
 /// Rows in one step of gradient descent. One step for all rows would need a rate that shrinks as they grow.
 const ROWS_PER_STEP: usize = 8;
@@ -89,11 +89,12 @@ impl Method for Bp {
         (self.candidate_count() * self.epochs.min(200)) as f64 * epoch
     }
 
-    fn fit(&self, samples: &Samples, seed: u64) -> Result<Network> {
-        let mut random = random_stream(seed, 0);
-        let inputs = Scale::Range { low: -1.0, high: 1.0 }.learn(samples.x);
-        let (x, mut targets) = (inputs.apply(samples.x.clone()), samples.y.to_matrix());
-        let units = matches!(samples.y, Target::Numbers(_)).then(|| Scale::Standard {}.learn(&targets));
+    fn fit(&self, trial: &Trial) -> Result<Network> {
+        let mut random = random_stream(trial.seed, 0);
+        let x = trial.x.to_matrix().into_owned();
+        let inputs = Scale::Range { low: -1.0, high: 1.0 }.learn(&x);
+        let (x, mut targets) = (inputs.apply(x), trial.y.to_matrix());
+        let units = matches!(trial.y, Target::Numbers(_)).then(|| Scale::Standard {}.learn(&targets));
         if let Some(units) = &units {
             targets = units.apply(targets);
         }
@@ -101,7 +102,7 @@ impl Method for Bp {
         let batch = |rows: &[usize]| Batch::new(shape, &x, &targets, rows);
 
         // The split comes first, so that every size of network is judged on the same groups.
-        let split = if self.patience > 0 { samples.hold_out_groups(&mut random) } else { None };
+        let split = if self.patience > 0 { trial.hold_out_groups(&mut random) } else { None };
         let Fold { mut train, test } =
             split.unwrap_or_else(|| Fold { train: (0..x.rows()).collect(), test: Vec::new() });
         let start = shape.start(&mut random);

@@ -8,14 +8,15 @@ use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use self::smo::{Solver, padded};
+use self::smo::{Kernel, Solver};
 use super::{Method, Predictor, Size, Trial};
 use crate::error::intact;
 use crate::keys::{Domain, Key, Tunable};
 use crate::numeric::layers::{Expansion, Linear, kernel};
 use crate::numeric::points::Points;
 use crate::numeric::vector::add_scaled;
-use crate::{Grid, Matrix, Result, Samples, Scale, Scaler, Target};
+use crate::view::View;
+use crate::{Grid, Matrix, Result, Scale, Scaler, Target};
 
 /// The settings of a support vector machine. Numbers are standardised first, so no key depends on their units.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -60,12 +61,14 @@ impl Method for Svm {
         0.03 * rows * rows * columns + self.candidate_count() as f64 * solve
     }
 
-    fn fit(&self, samples: &Samples, _seed: u64) -> Result<Machine> {
-        let (problems, reading) = pose(samples);
-        let (gamma, rows) = (self.gamma.value(), samples.x.rows());
+    fn fit(&self, trial: &Trial) -> Result<Machine> {
+        let (problems, reading) = pose(trial.y);
+        let (x, gamma, rows) = (trial.x.to_matrix(), self.gamma.value(), trial.x.rows());
         let solve = |problem: Problem| {
-            let kernel = kernel(problem.distances, gamma);
-            let mut solver = Solver::new(&kernel, &problem.targets, reading.epsilon(self.epsilon.value()));
+            let (points, size) = (Points::new(&x.take_rows(&problem.rows)), problem.rows.len());
+            let distances = |row: usize, out: &mut [f64]| points.measure(x.row(problem.rows[row]), size, out, size);
+            let kernel = Kernel::new(size, gamma, &distances);
+            let mut solver = Solver::new(kernel, &problem.targets, reading.epsilon(self.epsilon.value()));
             let converged = solver.solve(self.c.value(), most_steps(problem.rows.len()));
             let mut weights = vec![0.0; rows];
             problem.rows.iter().zip(solver.weights()).for_each(|(&row, &weight)| weights[row] = weight);
@@ -74,24 +77,27 @@ impl Method for Svm {
         let (weights, (offsets, converged)): (Vec<_>, (Vec<_>, Vec<_>)) = problems.into_par_iter().map(solve).unzip();
 
         let sums = Linear { weights: Matrix::from_rows(rows, weights), offsets };
-        let expansion = Expansion { centres: Points::new(samples.x), gamma, sums };
-        let decisions = (!converged.is_empty()).then(|| expansion.pruned(samples.x));
+        let decisions = (!converged.is_empty()).then(|| Expansion::new(&x, gamma, sums));
         Ok(Machine { decisions, reading, converged: !converged.contains(&false) })
     }
 
-    fn sweep(&self, trial: &Trial) -> Result<Vec<f64>> {
-        let (problems, reading) = pose(&trial.train);
-        let (tests, gammas, costs) = (trial.test.rows(), self.gamma.values(), self.c.values());
-        let to_test = Points::new(trial.test).distances(trial.train.x);
+    fn sweep(&self, trial: &Trial, test: &View) -> Result<Vec<f64>> {
+        let (problems, reading) = pose(trial.y);
+        let (tests, gammas, costs) = (test.rows(), self.gamma.values(), self.c.values());
+        let x = trial.x.to_matrix();
+        let to_test = Points::new(&test.to_matrix()).distances(&x);
+        let among = |x: Matrix| Points::new(&x).distances(&x);
+        let among: Vec<Matrix> = problems.iter().map(|problem| among(x.take_rows(&problem.rows))).collect();
         trial.in_parallel(self.epsilon.len() * gammas.len(), |index| {
             let epsilon = reading.epsilon(self.epsilon.values()[index / gammas.len()]);
             let gamma = gammas[index % gammas.len()];
             let to_test = kernel(to_test.clone(), gamma);
             // One row per problem: the test rows' decisions at each C in turn.
             let mut decisions = Matrix::zeros(problems.len(), costs.len() * tests);
-            for (problem, path) in problems.iter().zip(decisions.iter_rows_mut()) {
-                let kernel = kernel(problem.distances.clone(), gamma);
-                let mut solver = Solver::new(&kernel, &problem.targets, epsilon);
+            for ((problem, among), path) in problems.iter().zip(&among).zip(decisions.iter_rows_mut()) {
+                let distances = |row: usize, out: &mut [f64]| out.copy_from_slice(among.row(row));
+                let kernel = Kernel::new(among.rows(), gamma, &distances);
+                let mut solver = Solver::new(kernel, &problem.targets, epsilon);
                 let mut converged = false;
                 for (step, &c) in costs.iter().enumerate() {
                     if converged && !solver.is_bounded() {
@@ -117,17 +123,9 @@ fn most_steps(rows: usize) -> usize {
 struct Problem {
     rows: Vec<usize>,
     targets: Vec<f64>,
-    distances: Matrix,
 }
 
 impl Problem {
-    fn new(x: &Matrix, rows: Vec<usize>, targets: Vec<f64>) -> Self {
-        let x = x.take_rows(&rows);
-        let mut distances = Matrix::zeros(rows.len(), padded(rows.len()));
-        Points::new(&x).measure(x.as_slice(), rows.len(), distances.as_mut_slice(), padded(rows.len()));
-        Self { rows, targets, distances }
-    }
-
     /// `to_test` holds the kernel between each training row and the test rows.
     fn decide(&self, solver: &Solver, to_test: &Matrix, decisions: &mut [f64]) {
         decisions.fill(solver.offset());
@@ -141,20 +139,20 @@ impl Problem {
     }
 }
 
-fn pose(samples: &Samples) -> (Vec<Problem>, Reading) {
-    let strata = samples.y.strata();
-    let Target::Classes { count, .. } = *samples.y else {
-        let scaler = Scale::Standard {}.learn(&samples.y.to_matrix());
-        let targets = scaler.apply(samples.y.to_matrix()).into_vec();
-        return (vec![Problem::new(samples.x, strata.concat(), targets)], Reading::Numbers(scaler));
+fn pose(target: &Target) -> (Vec<Problem>, Reading) {
+    let strata = target.strata();
+    let Target::Classes { count, .. } = *target else {
+        let scaler = Scale::Standard {}.learn(&target.to_matrix());
+        let targets = scaler.apply(target.to_matrix()).into_vec();
+        return (vec![Problem { rows: strata.concat(), targets }], Reading::Numbers(scaler));
     };
     let present: Vec<usize> = (0..count).filter(|&class| !strata[class].is_empty()).collect();
     let problem = |(first, second): (usize, usize)| {
         let (first, second) = (&strata[present[first]][..], &strata[present[second]][..]);
         let signs = [vec![1.0; first.len()], vec![-1.0; second.len()]].concat();
-        Problem::new(samples.x, [first, second].concat(), signs)
+        Problem { rows: [first, second].concat(), targets: signs }
     };
-    let problems = pairs(present.len()).collect::<Vec<_>>().into_par_iter().map(problem).collect();
+    let problems = pairs(present.len()).map(problem).collect();
     (problems, Reading::Classes { present, count })
 }
 

@@ -3,10 +3,11 @@
 //! Classes and numbers are one problem in signed weights w: minimise ½·wᵀKw − yᵀw + ε·Σ|w| with Σw = 0 and |w| ≤ C.
 //! For classes, y is ±1, ε is 0, and each weight keeps the sign of its y. The kernel's diagonal must be 1.
 
+use std::cell::OnceCell;
+
 use fearless_simd::{Level, dispatch, f64x8, prelude::*};
 
-use crate::Matrix;
-use crate::numeric::vector::{LANES, load};
+use crate::numeric::vector::{LANES, gaussian, load};
 
 /// The largest violation of optimality that is accepted, as in LIBSVM.
 const TOLERANCE: f64 = 1e-3;
@@ -14,13 +15,37 @@ const TOLERANCE: f64 = 1e-3;
 const LEAST_CURVATURE: f64 = 1e-12;
 const LANE_INDICES: [f64; LANES] = [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0];
 
-/// The row length that the solver needs for a kernel of `rows` rows. The extra entries may hold any kernel value.
-pub(super) fn padded(rows: usize) -> usize {
-    rows.next_multiple_of(LANES)
+/// A kernel matrix whose rows are made when they are first needed, which for most rows is never.
+pub(super) struct Kernel<'a> {
+    /// Writes a row's squared distances.
+    distances: &'a dyn Fn(usize, &mut [f64]),
+    gamma: f64,
+    rows: Vec<OnceCell<Vec<f64>>>,
+}
+
+impl<'a> Kernel<'a> {
+    pub fn new(size: usize, gamma: f64, distances: &'a dyn Fn(usize, &mut [f64])) -> Self {
+        Self { distances, gamma, rows: vec![OnceCell::new(); size] }
+    }
+
+    /// The length of a row, in whole vectors.
+    fn cols(&self) -> usize {
+        self.rows.len().next_multiple_of(LANES)
+    }
+
+    #[inline(always)]
+    fn row(&self, row: usize) -> &[f64] {
+        self.rows[row].get_or_init(|| {
+            let mut values = vec![0.0; self.cols()];
+            (self.distances)(row, &mut values[..self.rows.len()]);
+            gaussian(&mut values, self.gamma);
+            values
+        })
+    }
 }
 
 pub(super) struct Solver<'a> {
-    kernel: &'a Matrix,
+    kernel: Kernel<'a>,
     targets: &'a [f64],
     /// `None` for classes.
     epsilon: Option<f64>,
@@ -35,7 +60,7 @@ pub(super) struct Solver<'a> {
 }
 
 impl<'a> Solver<'a> {
-    pub fn new(kernel: &'a Matrix, targets: &'a [f64], epsilon: Option<f64>) -> Self {
+    pub fn new(kernel: Kernel<'a>, targets: &'a [f64], epsilon: Option<f64>) -> Self {
         let mut residuals = targets.to_vec();
         residuals.resize(kernel.cols(), 0.0);
         let (rise, fall) = (vec![f64::NEG_INFINITY; kernel.cols()], vec![f64::INFINITY; kernel.cols()]);

@@ -1,10 +1,10 @@
 //! The table as the tree engine reads it: shuffled columns, sixteen to a vector, in single precision.
 
+use fearless_simd::{Level, dispatch};
 use rand::seq::SliceRandom;
-use rayon::prelude::*;
 
-use crate::Matrix;
 use crate::numeric::random_stream;
+use crate::view::{View, slices};
 
 pub(super) const WIDTH: usize = 16;
 
@@ -14,58 +14,63 @@ pub(super) const WIDTH: usize = 16;
 pub(super) struct Line(pub [f32; WIDTH]);
 
 /// A column is stored as (value − origin) / unit, so that neither an offset nor its units cost precision.
-#[derive(Clone, Copy)]
-struct Lane {
-    column: usize,
-    origin: f64,
-    per_unit: f64,
+pub(super) struct Blocks {
+    /// Each block's rows.
+    pub lines: Vec<Vec<Line>>,
+    /// Each block's columns. An unused lane names the one past the last.
+    columns: Vec<[u32; WIDTH]>,
+    origins: Vec<f64>,
+    per_unit: Vec<f64>,
 }
 
-pub(super) struct Block {
-    pub lines: Vec<Line>,
-    lanes: Vec<Lane>,
-}
+impl Blocks {
+    /// Deals the columns evenly into blocks at random, so that any run of blocks is a random set of columns.
+    pub fn deal(x: &View, seed: u64) -> Self {
+        let (rows, width, count) = (x.rows(), x.cols(), x.cols().div_ceil(WIDTH));
+        let mut order: Vec<u32> = (0..width as u32).collect();
+        order.shuffle(&mut random_stream(seed, usize::MAX));
+        order.resize(count * WIDTH, width as u32);
+        let columns: Vec<_> = (0..count).map(|block| std::array::from_fn(|lane| order[lane * count + block])).collect();
 
-impl Block {
-    /// The column of a lane, and a threshold in that column's own units.
-    pub fn locate(&self, lane: usize, threshold: f64) -> (usize, f64) {
-        let Lane { column, origin, per_unit } = self.lanes[lane];
-        (column, origin + threshold / per_unit)
-    }
-}
+        let probes = x.take_rows(&[0, rows / 2, rows - 1]).slice(0..3, 0..width);
+        let units = |column: usize| {
+            let mut probes = [0, 1, 2].map(|row| probes.row(row)[column]);
+            probes.sort_by(f64::total_cmp);
+            let [low, origin, high] = probes;
+            (origin, 1.0 / [high - low, origin.abs()].into_iter().find(|&unit| unit > 1e-100).unwrap_or(1.0))
+        };
+        let (origins, per_unit) = (0..width).map(units).unzip();
+        let mut blocks =
+            Self { lines: (0..count).map(|_| Vec::with_capacity(rows)).collect(), columns, origins, per_unit };
 
-/// Deals the columns evenly into blocks at random, so that any run of blocks is a random set of columns.
-pub(super) fn deal(x: &Matrix, seed: u64) -> Vec<Block> {
-    let mut columns: Vec<usize> = (0..x.cols()).collect();
-    columns.shuffle(&mut random_stream(seed, usize::MAX));
-    let lane = |&column: &usize| {
-        let mut probes = [0, x.rows() / 2, x.rows() - 1].map(|row| x.row(row)[column]);
-        probes.sort_by(f64::total_cmp);
-        let [low, origin, high] = probes;
-        let unit = [high - low, origin.abs(), 1.0].into_iter().find(|&unit| unit > 1e-100);
-        Lane { column, origin, per_unit: 1.0 / unit.unwrap_or(1.0) }
-    };
-    let count = x.cols().div_ceil(WIDTH);
-    let block = |index: usize| Block {
-        lanes: columns[index..].iter().step_by(count).map(lane).collect(),
-        lines: Vec::with_capacity(x.rows()),
-    };
-    let mut blocks: Vec<Block> = (0..count).map(block).collect();
-    // Each task reads most of every row, so there are few of them, and they go a few rows at a time.
-    blocks.par_chunks_mut(count.div_ceil(2)).for_each(|blocks| {
-        for first in (0..x.rows()).step_by(4) {
-            for Block { lines, lanes } in blocks.iter_mut() {
-                lines.extend((first..x.rows().min(first + 4)).map(|row| line(x.row(row), lanes)));
+        // A few rows at a time stay in the cache, and fill several adjacent lines of each block.
+        let mut narrow = vec![vec![0.0; width + 1]; 8];
+        for part in slices(0..rows, narrow.len()) {
+            for (row, narrow) in part.clone().zip(&mut narrow) {
+                blocks.narrow(x.slice(row..row + 1, 0..width).as_slice(), narrow);
+            }
+            for (lines, columns) in blocks.lines.iter_mut().zip(&blocks.columns) {
+                lines.extend(narrow[..part.len()].iter().map(|row| Line(columns.map(|column| row[column as usize]))));
             }
         }
-    });
-    blocks
-}
-
-fn line(row: &[f64], lanes: &[Lane]) -> Line {
-    let mut line = Line::default();
-    for (value, lane) in line.0.iter_mut().zip(lanes) {
-        *value = ((row[lane.column] - lane.origin) * lane.per_unit) as f32;
+        blocks
     }
-    Line(line.0.map(|value| value.clamp(-1e37, 1e37)))
+
+    fn narrow(&self, row: &[f64], narrow: &mut [f32]) {
+        dispatch!(Level::new(), _simd => {
+            for (((narrow, value), origin), per_unit) in narrow.iter_mut().zip(row).zip(&self.origins).zip(&self.per_unit) {
+                *narrow = (((value - origin) * per_unit) as f32).clamp(-1e37, 1e37);
+            }
+        });
+    }
+
+    pub fn column_count(&self) -> usize {
+        self.origins.len()
+    }
+
+    /// The column of a lane, and a threshold in that column's own units.
+    pub fn locate(&self, block: usize, lane: usize, threshold: f64) -> (usize, f64) {
+        let column = self.columns[block][lane] as usize;
+        (column, self.origins[column] + threshold / self.per_unit[column])
+    }
 }

@@ -1,11 +1,9 @@
 //! Gradient boosting (Friedman 2001): squared error for numbers, and softmax with a tree per class for classes.
 
-use std::sync::atomic::AtomicBool;
-
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::blocks::{Block, WIDTH, deal};
+use super::blocks::{Blocks, WIDTH};
 use super::grow::Grower;
 use super::split::{Cut, Entry, Rules};
 use super::tree::{Member, add_leaves};
@@ -15,7 +13,8 @@ use crate::keys::{Domain, Key, Tunable};
 use crate::learners::{Method, Predictor, Size, Trial};
 use crate::numeric::random_stream;
 use crate::numeric::vector::{add_scaled, gaussian};
-use crate::{Grid, Matrix, Result, Samples};
+use crate::view::View;
+use crate::{Grid, Matrix, Result};
 
 /// The most that one leaf may move a class's log-odds. Newton's step is unbounded where the model is sure and wrong.
 const LARGEST_STEP: f64 = 10.0;
@@ -59,21 +58,21 @@ impl Boosting {
         Rules { cut: Cut::Best, features, min_leaf: self.min_leaf.count(), depth: self.depth.count() }
     }
 
-    fn boost(&self, blocks: &[Block], trial: &Trial) -> Result<Boosted> {
-        let truth = trial.train.y.to_matrix();
+    fn boost(&self, blocks: &Blocks, trial: &Trial) -> Result<Boosted> {
+        let truth = trial.y.to_matrix();
         let (rows, outputs) = (truth.rows(), truth.cols());
         let log_share = |share: f64| share.max(1e-12).ln();
         let start = truth.column_means().into_iter().map(|mean| if outputs > 1 { log_share(mean) } else { mean });
         let mut model = Boosted { start: start.collect(), members: Vec::new() };
         // From here on, each output is a row.
         let (truth, mut sums) = (truth.transposed(), Matrix::from_fn(outputs, rows, |output, _| model.start[output]));
-        let grower = Grower { blocks, rules: self.rules(trial.train.x.cols()) };
+        let grower = Grower { blocks, rules: self.rules(trial.x.cols()) };
         let entries: Vec<Entry> = (0..rows).map(|row| Entry::once(row, 0)).collect();
         // The second of two classes mirrors the first.
         let grown = if outputs == 2 { 1 } else { outputs };
         let rate = self.learning_rate.value();
         // Handing a small tree to another thread takes longer than growing it.
-        let least_per_task = (4000 / (rows * blocks.len())).max(1);
+        let least_per_task = (4000 / (rows * blocks.lines.len())).max(1);
 
         for round in 0..self.trees.count() {
             trial.go_on()?;
@@ -143,23 +142,20 @@ impl Method for Boosting {
 
     fn work(&self, Size { rows, columns, outputs }: Size) -> f64 {
         let Rules { features, depth, .. } = self.rules(columns as usize);
-        let tree = rows * depth as f64 * (8.0 + 7.0 * features.div_ceil(WIDTH) as f64);
+        let tree = rows * depth as f64 * (5.0 + 5.0 * features.div_ceil(WIDTH) as f64);
         let rounds = self.candidate_count() / self.trees.len() * self.trees.largest_count();
         1.5 * rows * columns + rounds as f64 * tree * if outputs > 2.0 { outputs } else { 1.0 }
     }
 
-    fn fit(&self, samples: &Samples, seed: u64) -> Result<Boosted> {
-        let trial = Trial { train: *samples, test: &Matrix::default(), seed, stop: &AtomicBool::new(false) };
-        self.boost(&deal(samples.x, seed), &trial)
+    fn fit(&self, trial: &Trial) -> Result<Boosted> {
+        self.boost(&Blocks::deal(trial.x, trial.seed), trial)
     }
 
-    fn sweep(&self, trial: &Trial) -> Result<Vec<f64>> {
-        let (blocks, counts) = (deal(trial.train.x, trial.seed), self.trees.len());
+    fn sweep(&self, trial: &Trial, test: &View) -> Result<Vec<f64>> {
+        let (blocks, counts, test) = (Blocks::deal(trial.x, trial.seed), self.trees.len(), &test.to_matrix());
         trial.in_parallel(self.candidate_count() / counts, |index| {
             let model = self.candidate((index + 1) * counts - 1).boost(&blocks, trial)?;
-            Ok(staged_outputs(&model.members, &self.trees, trial.test, model.starts(trial.test), |sums, _| {
-                outputs(sums)
-            }))
+            Ok(staged_outputs(&model.members, &self.trees, test, model.starts(test), |sums, _| outputs(sums)))
         })
     }
 }

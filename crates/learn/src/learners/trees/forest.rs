@@ -4,7 +4,7 @@ use rand::RngExt;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::blocks::{Block, WIDTH, deal};
+use super::blocks::{Blocks, WIDTH};
 use super::grow::Grower;
 use super::split::{Cut, Entry, Rules};
 use super::tree::{Member, add_leaves};
@@ -13,7 +13,8 @@ use crate::error::intact;
 use crate::keys::{Key, Tunable};
 use crate::learners::{Method, Predictor, Size, Trial};
 use crate::numeric::random_stream;
-use crate::{Grid, Matrix, Result, Samples, Target};
+use crate::view::View;
+use crate::{Grid, Matrix, Result, Target};
 
 /// Each tree draws at most this many rows, which bounds the size of the model.
 const MOST_DRAWS: usize = 20_000;
@@ -57,25 +58,25 @@ impl Forest {
     fn work_with(&self, cut: Cut, Size { rows, columns, outputs }: Size) -> f64 {
         let blocks = self.rules(cut, columns as usize, outputs as usize).features.div_ceil(WIDTH) as f64 + 1.0;
         let drawn = rows.min(MOST_DRAWS as f64);
-        let tree = drawn * (drawn + 1.0).log2() * (8.0 + blocks * if cut == Cut::Random { 2.5 } else { 7.0 });
+        let tree = drawn * (drawn + 1.0).log2() * (8.0 + blocks * if cut == Cut::Random { 4.0 } else { 6.0 });
         let trees = self.candidate_count() / self.trees.len() * self.trees.largest_count();
         1.5 * rows * columns + trees as f64 * tree
     }
 
-    fn fit_with(&self, cut: Cut, samples: &Samples, seed: u64) -> Result<Average> {
-        let nursery = Nursery::new(samples, seed);
-        let rules = self.rules(cut, samples.x.cols(), samples.y.outputs());
+    fn fit_with(&self, cut: Cut, trial: &Trial) -> Result<Average> {
+        let nursery = Nursery::new(trial);
+        let rules = self.rules(cut, trial.x.cols(), trial.y.outputs());
         let members = (0..self.trees.count()).into_par_iter().map(|index| nursery.grow(rules, index)).collect();
-        Ok(Average { members, rows: samples.x.rows() })
+        Ok(Average { members, rows: trial.x.rows() })
     }
 
-    fn sweep_with(&self, cut: Cut, trial: &Trial) -> Result<Vec<f64>> {
-        let nursery = Nursery::new(&trial.train, trial.seed);
-        let outputs = trial.train.y.outputs();
+    fn sweep_with(&self, cut: Cut, trial: &Trial, test: &View) -> Result<Vec<f64>> {
+        let nursery = Nursery::new(trial);
+        let (test, outputs) = (&test.to_matrix(), trial.y.outputs());
         trial.in_parallel(self.candidate_count() / self.trees.len(), |index| {
-            let rules = self.candidate(index * self.trees.len()).rules(cut, trial.test.cols(), outputs);
+            let rules = self.candidate(index * self.trees.len()).rules(cut, test.cols(), outputs);
             let members = trial.in_parallel(self.trees.largest_count(), |tree| Ok(vec![nursery.grow(rules, tree)]))?;
-            Ok(staged_outputs(&members, &self.trees, trial.test, Matrix::zeros(trial.test.rows(), outputs), mean))
+            Ok(staged_outputs(&members, &self.trees, test, Matrix::zeros(test.rows(), outputs), mean))
         })
     }
 }
@@ -87,12 +88,12 @@ impl Method for Forest {
         self.work_with(Cut::Best, size)
     }
 
-    fn fit(&self, samples: &Samples, seed: u64) -> Result<Average> {
-        self.fit_with(Cut::Best, samples, seed)
+    fn fit(&self, trial: &Trial) -> Result<Average> {
+        self.fit_with(Cut::Best, trial)
     }
 
-    fn sweep(&self, trial: &Trial) -> Result<Vec<f64>> {
-        self.sweep_with(Cut::Best, trial)
+    fn sweep(&self, trial: &Trial, test: &View) -> Result<Vec<f64>> {
+        self.sweep_with(Cut::Best, trial, test)
     }
 }
 
@@ -115,12 +116,12 @@ impl Method for ExtraTrees {
         self.0.work_with(Cut::Random, size)
     }
 
-    fn fit(&self, samples: &Samples, seed: u64) -> Result<Average> {
-        self.0.fit_with(Cut::Random, samples, seed)
+    fn fit(&self, trial: &Trial) -> Result<Average> {
+        self.0.fit_with(Cut::Random, trial)
     }
 
-    fn sweep(&self, trial: &Trial) -> Result<Vec<f64>> {
-        self.0.sweep_with(Cut::Random, trial)
+    fn sweep(&self, trial: &Trial, test: &View) -> Result<Vec<f64>> {
+        self.0.sweep_with(Cut::Random, trial, test)
     }
 }
 
@@ -131,7 +132,7 @@ fn mean(mut sums: Matrix, trees: usize) -> Matrix {
 
 /// What every tree of a fold is grown from.
 struct Nursery<'a> {
-    blocks: Vec<Block>,
+    blocks: Blocks,
     /// Every row once, sorted by class.
     entries: Vec<Entry>,
     target: &'a Target,
@@ -139,10 +140,10 @@ struct Nursery<'a> {
 }
 
 impl<'a> Nursery<'a> {
-    fn new(samples: &Samples<'a>, seed: u64) -> Self {
+    fn new(trial: &Trial<'a>) -> Self {
         let stratum = |(class, rows): (usize, Vec<usize>)| rows.into_iter().map(move |row| Entry::once(row, class));
-        let entries = samples.y.strata().into_iter().enumerate().flat_map(stratum).collect();
-        Self { blocks: deal(samples.x, seed), entries, target: samples.y, seed }
+        let entries = trial.y.strata().into_iter().enumerate().flat_map(stratum).collect();
+        Self { blocks: Blocks::deal(trial.x, trial.seed), entries, target: trial.y, seed: trial.seed }
     }
 
     fn grow(&self, rules: Rules, index: usize) -> Member {

@@ -3,13 +3,13 @@
 use fearless_simd::{Level, Simd, dispatch};
 use rand_chacha::ChaCha8Rng;
 
-use super::blocks::{Block, Line};
+use super::blocks::{Blocks, Line};
 use super::split::{Cut, Entry, Rows, Rules, Split, Splitter};
 use super::tree::{Node, Tree};
 
 /// What the trees of one ensemble share.
 pub(super) struct Grower<'a> {
-    pub blocks: &'a [Block],
+    pub blocks: &'a Blocks,
     pub rules: Rules,
 }
 
@@ -50,10 +50,9 @@ impl Grower<'_> {
                 nodes[node] = Node::leaf(node, leaf(entries));
                 continue;
             };
-            let block = &self.blocks[split.block];
-            let (left_count, gap_middle) = partition(entries, &mut spare, &block.lines, split);
+            let (left_count, gap_middle) = partition(entries, &mut spare, &self.blocks.lines[split.block], split);
             let threshold = if self.rules.cut == Cut::Best { gap_middle } else { split.threshold.into() };
-            let (column, threshold) = block.locate(split.lane, threshold);
+            let (column, threshold) = self.blocks.locate(split.block, split.lane, threshold);
             nodes[node] = Node::branch(column, threshold, nodes.len());
             let (left, right) = entries.split_at_mut(left_count);
             pending.extend([(nodes.len() + 1, right, depth + 1), (nodes.len(), left, depth + 1)]);

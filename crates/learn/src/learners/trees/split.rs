@@ -6,10 +6,10 @@ use fearless_simd::{f32x16, prelude::*, u32x16};
 use rand::Rng;
 use rand_chacha::ChaCha8Rng;
 
-use super::blocks::{Block, Line, WIDTH};
+use super::blocks::{Blocks, Line, WIDTH};
 
 /// The most rows of a node whose values serve as thresholds.
-const CANDIDATES: usize = 24;
+const CANDIDATES: usize = 16;
 /// Thresholds tried in one pass over a node's rows.
 const BATCH: usize = 4;
 
@@ -69,7 +69,7 @@ pub(super) struct Split {
 
 pub(super) struct Splitter<'a, S: Simd> {
     simd: S,
-    blocks: &'a [Block],
+    blocks: &'a Blocks,
     rules: Rules,
     random: &'a mut ChaCha8Rng,
     /// A xorshift generator per lane: drawing every threshold from `random` would take longer than trying it.
@@ -78,7 +78,7 @@ pub(super) struct Splitter<'a, S: Simd> {
 
 impl<'a, S: Simd> Splitter<'a, S> {
     #[inline(always)]
-    pub fn new(simd: S, blocks: &'a [Block], rules: Rules, random: &'a mut ChaCha8Rng) -> Self {
+    pub fn new(simd: S, blocks: &'a Blocks, rules: Rules, random: &'a mut ChaCha8Rng) -> Self {
         let lane_states = u32x16::load_array(simd, std::array::from_fn(|_| random.next_u32() | 1));
         Self { simd, blocks, rules, random, lane_states }
     }
@@ -88,13 +88,22 @@ impl<'a, S: Simd> Splitter<'a, S> {
         let mut best = Split { block: 0, lane: 0, threshold: 0.0, gain: -1.0 };
         let mut wanted = self.rules.features as u32;
         // A few columns come from two blocks, so that any two columns can meet.
-        let quota = if wanted <= WIDTH as u32 && self.blocks.len() > 1 { wanted.div_ceil(2) } else { WIDTH as u32 };
-        let (first, phase) = (self.below(self.blocks.len()), self.below(rows.entries.len()));
+        let quota =
+            if wanted <= WIDTH as u32 && self.blocks.lines.len() > 1 { wanted.div_ceil(2) } else { WIDTH as u32 };
+        let (first, phase) = (self.below(self.blocks.lines.len()), self.below(rows.entries.len()));
         let probes = probes(rows, phase, self.rules.cut);
-        for block in (first..self.blocks.len()).chain(0..first) {
-            let lines = &self.blocks[block].lines[..];
-            let (least, greatest) = self.extremes::<false>(lines, 0, rows);
-            let lanes = self.thin(greatest.simd_gt(least).to_bitmask(), quota.min(wanted));
+        for block in (first..self.blocks.lines.len()).chain(0..first) {
+            let lines = &self.blocks.lines[block][..];
+            // Where every column is tried anyway, the constant ones need not be found first.
+            let (least, greatest, lanes) =
+                if self.rules.cut == Cut::Best && self.rules.features == self.blocks.column_count() {
+                    (f32x16::splat(self.simd, 0.0), f32x16::splat(self.simd, 0.0), u64::from(u16::MAX))
+                } else {
+                    let (least, greatest) = self.extremes::<false>(lines, 0, rows);
+                    let lanes = self.thin(greatest.simd_gt(least).to_bitmask(), quota.min(wanted));
+                    wanted -= lanes.count_ones();
+                    (least, greatest, lanes)
+                };
             if lanes == 0 {
                 continue;
             }
@@ -114,7 +123,6 @@ impl<'a, S: Simd> Splitter<'a, S> {
                     }
                 }
             }
-            wanted -= lanes.count_ones();
             if (wanted == 0 && best.gain >= 0.0) || best.gain >= rows.perfect_gain {
                 break;
             }
@@ -133,7 +141,7 @@ impl<'a, S: Simd> Splitter<'a, S> {
     /// Tries sixteen thresholds between the winner's neighbours, and then sixteen about the best of those.
     #[inline(always)]
     fn refine(&self, best: &mut Split, rows: &Rows, probes: &[u32]) {
-        let (lines, lane) = (&self.blocks[best.block].lines[..], best.lane);
+        let (lines, lane) = (&self.blocks.lines[best.block][..], best.lane);
         let (least, greatest) = self.extremes::<true>(lines, lane, rows);
         let (mut low, mut high) = (least[0], greatest[0]);
         for value in probes.iter().map(|&row| lines[row as usize].0[lane]) {

@@ -1,0 +1,50 @@
+//! Tables past the sizes at which a stage approximates.
+
+use loadsift_learn::{Reduce, Target, best_class};
+
+use crate::tables::{classes, model, numbers, stages};
+
+#[test]
+fn a_kernel_method_thins_100_000_rows_and_keeps_a_rare_class() {
+    let mut table = classes(100_000, 5, 1);
+    let Target::Classes { labels, count } = &mut table.y else { unreachable!() };
+    (labels[1234], *count) = (4, 5);
+    table.x.row_mut(1234).fill(3.0);
+    let pipeline = table.fit(&model("svm", "c = 10, gamma = 1"));
+    assert_eq!(pipeline.notices(), ["the model learnt from 4999 evenly spaced rows of 100000"]);
+    assert_eq!(best_class(pipeline.predict(&table.x.take_rows(&[1234])).unwrap().row(0)), 4);
+    let test = classes(500, 5, 2);
+    assert!(test.error(&pipeline.predict(&test.x).unwrap()) < 0.2);
+}
+
+#[test]
+fn a_reducer_learns_from_a_subsample_and_places_every_row() {
+    let table = numbers(6000, 5, 1);
+    let pipeline = table.fit(&stages("reduce = { method = 'kpca', components = 5 }\nmodel.method = 'ridge'"));
+    assert_eq!(pipeline.notices(), ["the reducer learnt from 5000 evenly spaced rows of 6000"]);
+    assert!(table.error(&pipeline.predict(&table.x).unwrap()) < 3.0);
+}
+
+#[test]
+fn trees_draw_a_bounded_number_of_rows() {
+    let (table, test) = (numbers(100_000, 5, 1), numbers(500, 5, 2));
+    let pipeline = table.fit(&model("extra-trees", "trees = 5"));
+    assert_eq!(pipeline.notices(), ["each tree learnt from 20000 random rows of 100000"]);
+    assert!(test.error(&pipeline.predict(&test.x).unwrap()) < 1.5);
+}
+
+#[test]
+fn ridge_sums_its_slices_on_very_tall_and_very_wide_tables() {
+    // With next to no penalty, it recovers a linear target from many rows, and fits few rows exactly.
+    for (rows, columns) in [(100_000, 5), (300, 5000)] {
+        let mut table = numbers(rows, columns, 1);
+        table.y = Target::Numbers(table.x.iter_rows().map(|row| 3.0 * row[0] - row[columns - 1] + 7.0).collect());
+        assert!(table.error(&table.fit(&model("ridge", "alpha = 1e-12")).predict(&table.x).unwrap()) < 1e-8);
+    }
+}
+
+#[test]
+fn tsne_refuses_more_rows_than_a_picture_can_show() {
+    let refusal = Reduce::Tsne(Default::default()).embed(&numbers(10_001, 5, 1).x, 0).unwrap_err();
+    assert_eq!(refusal.to_string(), "t-SNE draws 2 to 10000 rows, but the table has 10001");
+}
