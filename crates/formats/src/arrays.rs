@@ -79,7 +79,10 @@ impl<'a> Arrays<'a> {
             self.file.set_aside(path, Role::Label);
             return Ok(());
         }
-        if count > 1 && names::time_name(name).is_none() && !channel_names.iter().any(|n| self.options.may_want(n)) {
+        if count > 1
+            && Heading::of_variable(name) == Heading::Signal
+            && !channel_names.iter().any(|n| self.options.may_want(n))
+        {
             channel_names.into_iter().for_each(|name| self.file.set_aside(name, Role::Unwanted));
             return Ok(());
         }
@@ -113,9 +116,7 @@ impl<'a> Arrays<'a> {
 
     fn add_vector(&mut self, vector: Channel) {
         let (scope, name) = split(&vector.name);
-        // Beside other variables, `x` is the usual name of the signal itself.
-        let may_be_axis = (names::time_name(name).is_some() && name != "x") || names::is_index(name);
-        match may_be_axis.then(|| axis::recognise(name, Heading::Named, &vector, self.options)).flatten() {
+        match axis::recognise(name, Heading::of_variable(name), &vector, self.options) {
             Some(axis) => {
                 if let Some(rate) = self.file.add_axis(vector.name.clone(), axis) {
                     self.rates.insert((scope.to_owned(), Some(vector.samples.len())), rate);

@@ -21,6 +21,19 @@ pub struct Timing {
     pub jitter: f64,
 }
 
+impl Timing {
+    /// The notice that goes with a doubtful rate.
+    pub fn doubt(&self) -> Option<String> {
+        let (column, rate) = (names::quoted(&self.column), self.sample_rate);
+        self.doubtful.then(|| {
+            format!(
+                "{column} states no unit and was read as seconds, which gives {rate} Hz; \
+                 if that is wrong, give --time-unit (ms, us, days, …) or --sample-rate"
+            )
+        })
+    }
+}
+
 /// What is known of a column before its values are looked at.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Heading {
@@ -28,6 +41,17 @@ pub(crate) enum Heading {
     Unnamed,
     /// Dates or clock times, as seconds.
     Clock,
+    /// Known not to be an axis.
+    Signal,
+}
+
+impl Heading {
+    /// Where each variable was stored for its own sake, only its name can make it an axis.
+    pub fn of_variable(name: &str) -> Self {
+        // Beside other variables, `x` is the usual name of the signal itself.
+        let may_be_axis = (names::time_name(name).is_some() && name != "x") || names::is_index(name);
+        if may_be_axis { Self::Named } else { Self::Signal }
+    }
 }
 
 pub(crate) enum Axis {
@@ -41,6 +65,7 @@ pub(crate) fn recognise(name: &str, heading: Heading, column: &Channel, options:
     let time = |unit: Option<TimeUnit>| Some(Axis::Time(timing(column, unit)));
     let counts = || values.len() > 1 && steps(values).all(|step| step == 1.0);
     match heading {
+        Heading::Signal => None,
         Heading::Clock => time(Some(TimeUnit { seconds: 1.0 })),
         Heading::Unnamed if !rises_evenly(values) => None,
         Heading::Unnamed if options.time_unit.is_none() && mean_step(values) >= 1.0 => Some(Axis::Index),
@@ -93,7 +118,7 @@ fn quantile_step(values: &[f64], share: f64) -> Option<f64> {
     Some(*forward.select_nth_unstable_by(rank, f64::total_cmp).1)
 }
 
-fn timing(column: &Channel, unit: Option<TimeUnit>) -> Option<Timing> {
+pub(crate) fn timing(column: &Channel, unit: Option<TimeUnit>) -> Option<Timing> {
     let times = &column.samples;
     let longest_regular = 1.5 * quantile_step(times, 0.9)?;
     let regular = |step: &f64| (0.0..=longest_regular).contains(step);
@@ -113,7 +138,7 @@ fn timing(column: &Channel, unit: Option<TimeUnit>) -> Option<Timing> {
     let epoch_unit = [(1e17, 1e-9), (1e14, 1e-6), (1e11, 1e-3), (1e9, 1.0)].into_iter().find(|unit| times[0] > unit.0);
     let seconds = unit.map(|unit| unit.seconds).or(epoch_unit.map(|unit| unit.1));
     let spreadsheet_days = (36_526.0..73_051.0).contains(&times[0]);
-    let uncertainty = if coarse { 0.0 } else { ((high - low) / span).clamp(1e-6, 1e-4) };
+    let uncertainty = if coarse { (2.0 / count).min(1e-3) } else { ((high - low) / span).clamp(1e-6, 1e-4) };
     Some(Timing {
         column: column.name.clone(),
         sample_rate: roundest(rate_of(mean * seconds.unwrap_or(1.0))?, uncertainty),

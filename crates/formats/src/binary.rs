@@ -23,6 +23,15 @@ impl<'a> Bytes<'a> {
             .ok_or_else(|| Problem::Damaged(format!("{count} bytes are due, but {held} remain")))
     }
 
+    pub fn u16(&mut self) -> Result<u16, Problem> {
+        Ok(u16::from_le_bytes(little(self.take(2)?, self.endian)))
+    }
+
+    /// A length of 64 bits.
+    pub fn length(&mut self) -> Result<usize, Problem> {
+        Ok(u64::from_le_bytes(little(self.take(8)?, self.endian)).try_into().unwrap_or(usize::MAX))
+    }
+
     pub fn u32(&mut self) -> Result<u32, Problem> {
         Ok(u32::from_le_bytes(little(self.take(4)?, self.endian)))
     }
@@ -43,21 +52,35 @@ fn little<const N: usize>(bytes: &[u8], endian: Endian) -> [u8; N] {
 pub(crate) enum Scalar {
     I8,
     I16,
+    I24,
     I32,
     I64,
     U8,
     U16,
     U32,
     U64,
+    F16,
     F32,
     F64,
 }
 
 impl Scalar {
+    /// By NumPy's letter for its kind, and its size in bytes.
+    pub fn of(kind: &str, size: usize) -> Option<Self> {
+        let sizes: &[Self] = match kind {
+            "i" => &[Self::I8, Self::I16, Self::I32, Self::I64],
+            "u" | "b" => &[Self::U8, Self::U16, Self::U32, Self::U64],
+            "f" => &[Self::F16, Self::F32, Self::F64],
+            _ => &[],
+        };
+        sizes.iter().copied().find(|scalar| scalar.size() == size)
+    }
+
     pub fn size(self) -> usize {
         match self {
             Self::I8 | Self::U8 => 1,
-            Self::I16 | Self::U16 => 2,
+            Self::I16 | Self::U16 | Self::F16 => 2,
+            Self::I24 => 3,
             Self::I32 | Self::U32 | Self::F32 => 4,
             Self::I64 | Self::U64 | Self::F64 => 8,
         }
@@ -65,21 +88,24 @@ impl Scalar {
 
     /// Appends the number at the start of `bytes`, and each whole one that lies `stride` bytes after the last.
     pub fn decode_into(self, samples: &mut Vec<f64>, bytes: &[u8], stride: usize, endian: Endian) {
+        let values = bytes.windows(self.size()).step_by(stride);
         macro_rules! decode {
-            ($number:ty) => {{
-                let values = bytes.windows(self.size()).step_by(stride);
+            ($number:ty) => {
                 samples.extend(values.map(|value| <$number>::from_le_bytes(little(value, endian)) as f64))
-            }};
+            };
         }
+        let three_bytes = |[low, middle, high]: [u8; 3]| f64::from(i32::from_le_bytes([0, low, middle, high]) >> 8);
         match self {
             Self::I8 => decode!(i8),
             Self::I16 => decode!(i16),
+            Self::I24 => samples.extend(values.map(|value| three_bytes(little(value, endian)))),
             Self::I32 => decode!(i32),
             Self::I64 => decode!(i64),
             Self::U8 => decode!(u8),
             Self::U16 => decode!(u16),
             Self::U32 => decode!(u32),
             Self::U64 => decode!(u64),
+            Self::F16 => samples.extend(values.map(|value| half::f16::from_le_bytes(little(value, endian)).to_f64())),
             Self::F32 => decode!(f32),
             Self::F64 => decode!(f64),
         }

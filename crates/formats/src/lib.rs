@@ -4,19 +4,28 @@
 //! the file states. Time, index and label columns are set aside. [`read_table`] gives the cells of a manifest or trial
 //! table as text. What cannot be read is refused by name, never guessed at.
 
+mod archive;
 mod arrays;
 mod axis;
 mod binary;
 mod error;
+mod hdf5;
 pub mod limits;
+mod lvm;
 mod mat5;
 pub mod names;
+mod numpy;
 mod options;
+mod parquet;
 mod read;
 mod signal;
 mod table;
+mod tdms;
 mod text;
+mod uff;
+mod wav;
 mod write;
+mod xlsx;
 
 pub use axis::Timing;
 pub use error::{Error, Problem, Result};

@@ -27,11 +27,16 @@ impl Budget {
     }
 
     pub fn spend(&mut self, bytes: u64) -> Result<(), Problem> {
-        self.spent = self.spent.saturating_add(bytes);
-        if self.spent > self.allowed {
+        self.check(bytes).map(|()| self.spent += bytes)
+    }
+
+    /// For bytes that are needed only for a moment.
+    pub fn check(&self, bytes: u64) -> Result<(), Problem> {
+        let total = self.spent.saturating_add(bytes);
+        if total > self.allowed {
             return Err(Problem::TooLarge(format!(
                 "the file would unpack to {} MiB or more, and one of its size may unpack to {} MiB",
-                self.spent >> 20,
+                total >> 20,
                 self.allowed >> 20
             )));
         }

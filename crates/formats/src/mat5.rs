@@ -10,22 +10,23 @@ use crate::arrays::{Array, Arrays, child};
 use crate::binary::{Bytes, Endian, Scalar};
 use crate::{Problem, ReadOptions, Result, SignalFile, limits};
 
+pub(crate) const OBJECT: &str = "a MATLAB object, such as a table or a date";
 const HEADER_BYTES: usize = 128;
 const MATRIX: u32 = 14;
 const COMPRESSED: u32 = 15;
 const COMPLEX_FLAG: u32 = 0x800;
 
-/// The version that a MAT file's header gives, and the byte order.
-pub(crate) fn version(head: &[u8]) -> Option<(u8, Endian)> {
-    match *head.get(HEADER_BYTES - 4..HEADER_BYTES)? {
-        [0, version, b'I', b'M'] => Some((version, Endian::Little)),
-        [version, 0, b'M', b'I'] => Some((version, Endian::Big)),
+/// The byte order that the header of a MAT file gives, if this is one.
+pub(crate) fn byte_order(head: &[u8]) -> Option<Endian> {
+    match head.get(HEADER_BYTES - 4..HEADER_BYTES)? {
+        b"\x00\x01IM" => Some(Endian::Little),
+        b"\x01\x00MI" => Some(Endian::Big),
         _ => None,
     }
 }
 
 pub(crate) fn read(file: &[u8], options: &ReadOptions) -> Result<SignalFile, Problem> {
-    let (_, endian) = version(file).ok_or_else(|| Problem::damaged("the MAT header is incomplete"))?;
+    let endian = byte_order(file).ok_or_else(|| Problem::damaged("the MAT header is incomplete"))?;
     let mut arrays = Arrays::new("MATLAB v5", file.len(), options);
     let mut bytes = Bytes { rest: &file[HEADER_BYTES..], endian };
     while !bytes.rest.is_empty() {
@@ -136,6 +137,6 @@ fn matrix(mut body: Bytes, path: Option<&str>, depth: usize, arrays: &mut Arrays
             arrays.add(Array { path, shape: &shape, unit: None }, || numbers(kind, data))
         }
         16 => arrays.pass_over(path, "a function handle"),
-        _ => arrays.pass_over(path, "a MATLAB object, such as a table or a date"),
+        _ => arrays.pass_over(path, OBJECT),
     }
 }

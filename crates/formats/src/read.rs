@@ -2,9 +2,13 @@
 
 use std::fs::File;
 use std::io::{Chain, Cursor, Read};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
-use crate::{Problem, ReadOptions, Result, SignalFile, limits, mat5, text};
+use crate::archive::Archive;
+use crate::{
+    Problem, ReadOptions, Result, SignalFile, hdf5, limits, lvm, mat5, numpy, parquet, tdms, text, uff, wav, xlsx,
+};
 
 /// Reads the signals of a file in any known format.
 pub fn read(path: impl AsRef<Path>, options: &ReadOptions) -> Result<SignalFile> {
@@ -22,15 +26,59 @@ pub fn read_text(path: impl AsRef<Path>) -> Result<String> {
     whole().map_err(|problem| problem.at(path.as_ref()))
 }
 
+/// Formats that are not read, by their first bytes.
+const REFUSED: [(&[u8], &str); 11] = [
+    (b"TDSh", "the index of a TDMS file; give the .tdms file beside it"),
+    (b"\xd0\xcf\x11\xe0", "an old (.xls) or encrypted workbook; save it as .xlsx"),
+    (b"\x1f\x8b", "a gzip file; unpack it first"),
+    (b"MDF     ", "ASAM MDF; export it as CSV or MAT"),
+    (b"fLaC", "FLAC; convert it to WAV"),
+    (b"OggS", "Ogg; convert it to WAV"),
+    (b"ID3\x03", "MP3; convert it to WAV"),
+    (b"ID3\x04", "MP3; convert it to WAV"),
+    (b"ARROW1", "Arrow or Feather; save it as Parquet"),
+    (b"%PDF-", "a PDF document"),
+    (b"\x89PNG", "a picture"),
+];
+
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Format {
+enum Format {
     Text,
+    Lvm,
+    Uff,
     Mat5,
+    Hdf5,
+    Tdms,
+    Wav,
+    Npy,
+    Zip,
+    Parquet,
+}
+
+impl Format {
+    fn of(head: &[u8]) -> Result<Self, Problem> {
+        if let Some((_, what)) = REFUSED.iter().find(|(magic, _)| head.starts_with(magic)) {
+            return Err(Problem::Unsupported((*what).to_owned()));
+        }
+        Ok(match head {
+            [] => return Err(Problem::Content("the file is empty".to_owned())),
+            [b'R', _, _, _, _, _, _, _, b'W', b'A', b'V', b'E', ..] => Self::Wav,
+            [b'P', b'K', 3, 4, ..] => Self::Zip,
+            [b'P', b'A', b'R', b'1', ..=0x1f, ..] => Self::Parquet,
+            _ if head.starts_with(b"TDSm") => Self::Tdms,
+            _ if head.starts_with(numpy::MAGIC) => Self::Npy,
+            _ if hdf5::recognises(head) => Self::Hdf5,
+            _ if mat5::byte_order(head).is_some() => Self::Mat5,
+            _ if head.strip_prefix("\u{feff}".as_bytes()).unwrap_or(head).starts_with(lvm::MAGIC) => Self::Lvm,
+            _ if uff::recognises(head) => Self::Uff,
+            _ => Self::Text,
+        })
+    }
 }
 
 /// An open file of known format. It need not be seekable.
 pub(crate) struct Source {
-    pub format: Format,
+    format: Format,
     stream: Chain<Cursor<Vec<u8>>, File>,
 }
 
@@ -41,35 +89,58 @@ impl Source {
         }
         let (file, mut head) = (File::open(path)?, Vec::new());
         (&file).take(4096).read_to_end(&mut head)?;
-        Ok(Self { format: format_of(&head)?, stream: Cursor::new(head).chain(file) })
+        Ok(Self { format: Format::of(&head)?, stream: Cursor::new(head).chain(file) })
     }
 
-    fn bytes(mut self) -> Result<Vec<u8>, Problem> {
-        let mut bytes = Vec::new();
-        self.stream.read_to_end(&mut bytes)?;
-        Ok(bytes)
-    }
-
-    /// The file as UTF-8 text with rows and columns.
+    /// A table, as UTF-8 text.
     pub fn text(self, options: &ReadOptions) -> Result<Box<dyn Read>, Problem> {
         match self.format {
             Format::Text => Ok(Box::new(text::decoded(self.stream, options.encoding.as_deref())?)),
+            Format::Zip => Ok(Box::new(Cursor::new(guarded(|| xlsx::sheet(&whole(self.stream)?, options))?.text))),
             _ => Err(Problem::Content("expected a table, as delimited text or a workbook".to_owned())),
         }
     }
 
     fn signals(self, options: &ReadOptions) -> Result<SignalFile, Problem> {
+        let encoding = options.encoding.as_deref();
         match self.format {
             Format::Text => text::read("delimited text", self.text(options)?, options),
-            Format::Mat5 => mat5::read(&self.bytes()?, options),
+            Format::Lvm => lvm::read(&whole(text::decoded(self.stream, encoding.or(Some(lvm::ENCODING)))?)?, options),
+            Format::Uff => uff::read(&whole(self.stream)?, options),
+            Format::Mat5 => mat5::read(&whole(self.stream)?, options),
+            Format::Tdms => tdms::read(&whole(self.stream)?, options),
+            Format::Wav => wav::read(&whole(self.stream)?, options),
+            Format::Npy => numpy::read_npy(&whole(self.stream)?, options),
+            Format::Zip => zipped(&whole(self.stream)?, options),
+            Format::Hdf5 => guarded(|| hdf5::read(whole(self.stream)?, options)),
+            Format::Parquet => guarded(|| parquet::read(whole(self.stream)?, options)),
         }
     }
 }
 
-fn format_of(head: &[u8]) -> Result<Format, Problem> {
-    Ok(match mat5::version(head) {
-        _ if head.is_empty() => return Err(Problem::Content("the file is empty".to_owned())),
-        Some(_) => Format::Mat5,
-        None => Format::Text,
-    })
+fn whole(mut stream: impl Read) -> Result<Vec<u8>, Problem> {
+    let mut bytes = Vec::new();
+    stream.read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+fn zipped(bytes: &[u8], options: &ReadOptions) -> Result<SignalFile, Problem> {
+    let names = Archive::open(bytes)?.names();
+    if names.iter().any(|name| name == "xl/workbook.xml") {
+        let sheet = guarded(|| xlsx::sheet(bytes, options))?;
+        let mut file = text::read("xlsx", &sheet.text[..], options)?;
+        file.notices.extend(sheet.notice);
+        Ok(file)
+    } else if names.iter().any(|name| name.ends_with(".npy")) {
+        numpy::read_npz(bytes, options)
+    } else {
+        Err(Problem::Unsupported(
+            "a zip archive that is neither npz nor xlsx; unpack it, or save it as xlsx".to_owned(),
+        ))
+    }
+}
+
+/// Runs a reader that rests on another library, which may panic on a damaged file.
+fn guarded<T>(read: impl FnOnce() -> Result<T, Problem>) -> Result<T, Problem> {
+    catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(|_| Err(Problem::damaged("its parts contradict one another")))
 }

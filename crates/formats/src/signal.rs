@@ -19,6 +19,8 @@ pub struct SignalFile {
     pub labels: Vec<Labels>,
     /// What the time column says, if there is one.
     pub timing: Option<Timing>,
+    /// Whether writing stopped midway, which may leave some channels longer than others.
+    pub cut_short: bool,
     /// What was assumed or passed over, in words.
     pub notices: Vec<String>,
 }
@@ -87,6 +89,14 @@ impl Channel {
         Self { name: name.into(), samples, ..Self::default() }
     }
 
+    #[inline]
+    pub(crate) fn push_from_line(&mut self, value: f64, line: usize) {
+        if !value.is_finite() && self.samples.last().is_none_or(|last| last.is_finite()) {
+            self.flawed_lines.push((self.samples.len(), line));
+        }
+        self.samples.push(value);
+    }
+
     /// Says where the first NaN or infinity among the samples in `range` is, if there is one.
     pub fn first_flaw(&self, range: std::ops::Range<usize>) -> Option<String> {
         let sample = range.start + self.samples[range].iter().position(|value| !value.is_finite())?;
@@ -104,6 +114,19 @@ impl SignalFile {
 
     pub(crate) fn set_aside(&mut self, name: impl Into<String>, role: Role) {
         self.aside.push(Aside { name: name.into(), role });
+    }
+
+    /// Sets aside a column of numbers that are labels.
+    pub(crate) fn add_numbered_labels(&mut self, column: Channel, options: &ReadOptions) {
+        self.set_aside(&column.name, Role::Label);
+        if options.keep_labels {
+            let (mut labels, mut start) = (Labels { name: column.name, runs: Vec::new() }, 0);
+            for run in column.samples.chunk_by(|a, b| a == b) {
+                labels.push(start, &if run[0].is_nan() { String::new() } else { run[0].to_string() });
+                start += run.len();
+            }
+            self.labels.push(labels);
+        }
     }
 
     /// Sets an axis aside, and gives the rate that follows from it.
@@ -160,13 +183,7 @@ impl SignalFile {
             let others = if others.is_empty() { String::new() } else { format!(": {}", others.join("; ")) };
             return Err(Problem::Content(format!("the file holds no signal{others}")));
         }
-        if let Some(Timing { column, sample_rate, doubtful: true, .. }) = &self.timing {
-            self.notices.push(format!(
-                "{} states no unit and was read as seconds, which gives {sample_rate} Hz; \
-                 if that is wrong, give --time-unit (ms, us, days, …) or --sample-rate",
-                quoted(column)
-            ));
-        }
+        self.notices.extend(self.timing.as_ref().and_then(Timing::doubt));
         Ok(self)
     }
 

@@ -117,7 +117,8 @@ impl<W: Write> CsvWriter<W> {
 /// Writes a NumPy array of `f64` with this `shape`. The `values` go row by row.
 pub fn write_npy(out: &mut dyn Write, shape: &[usize], values: impl IntoIterator<Item = f64>) -> io::Result<()> {
     const PREFIX: &[u8] = b"\x93NUMPY\x01\x00";
-    let extents: String = shape.iter().map(|extent| format!("{extent},")).collect();
+    let extents =
+        shape.iter().map(usize::to_string).collect::<Vec<_>>().join(", ") + if shape.len() == 1 { "," } else { "" };
     let header = format!("{{'descr': '<f8', 'fortran_order': False, 'shape': ({extents}), }}");
     let padded = (PREFIX.len() + 2 + header.len() + 1).next_multiple_of(64) - PREFIX.len() - 2;
     out.write_all(PREFIX)?;

@@ -108,10 +108,7 @@ impl Plan {
                 Kind::Stamps(clock) => clock.seconds(&tidy(&cell)),
             };
             let value = value.map_or_else(|| self.missing(index, &tidy(&cell)), Ok)?;
-            if !value.is_finite() && channel.samples.last().is_none_or(|last| last.is_finite()) {
-                channel.flawed_lines.push((part.rows, line));
-            }
-            channel.samples.push(value);
+            channel.push_from_line(value, line);
         }
         while !scanner.row_ended {
             let cell = scanner.cell();

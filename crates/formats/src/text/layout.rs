@@ -128,6 +128,14 @@ fn data_start(rows: &[Record], measured: &[(usize, &Kind)]) -> Option<usize> {
     let sound =
         |row: &Record| row.cells.len() > last && readable(row) > 0 && readable(row) + missing(row) == measured.len();
     let mut start = rows.iter().position(sound)?;
+    // A preamble may have a line or two of numbers. They have no heading of their own, and the true heading follows.
+    let heads = |row: &Record| measured.len() > 1 && row.cells.len() > last && readable(row) + missing(row) == 0;
+    if let Some(heading) = (start..rows.len() / 2).find(|&index| heads(&rows[index]))
+        && rows[start..heading].iter().filter(|row| sound(row)).count() <= 3
+        && !(start > 0 && heads(&rows[start - 1]))
+    {
+        start = heading + rows[heading..].iter().position(sound)?;
+    }
     if numbers_the_columns(&rows[start], rows.get(start + 1)) {
         return Some(start + 1).filter(|&start| start < rows.len());
     }

@@ -94,8 +94,7 @@ pub(crate) fn commonest(values: impl Iterator<Item = usize>) -> Option<usize> {
 
 pub(crate) fn read(format: &'static str, mut stream: impl Read, options: &ReadOptions) -> Result<SignalFile, Problem> {
     let top = Top::read(&mut stream, options.skip_lines)?;
-    let lines = Scanner::new(top.lines(), b'\n').records(HEAD_ROWS)?;
-    let separator = separator::find(top.lines(), &lines, options.decimal)?;
+    let separator = separator::find(top.lines(), options.decimal)?;
     let head = Scanner::new(top.lines(), separator).records(HEAD_ROWS)?;
     let Layout { columns, start, sample_rate, notices } = Layout::of(&head, separator, options.decimal)?;
     let mut file = SignalFile { notices, ..SignalFile::new(format) };

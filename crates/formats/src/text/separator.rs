@@ -1,5 +1,6 @@
 //! Finds the separator of a signal file from the lines well below its top, where no title can mislead.
 
+use super::HEAD_ROWS;
 use super::number::{is_number, parse};
 use super::records::{Record, Scanner};
 use crate::names::quoted;
@@ -7,46 +8,36 @@ use crate::{Decimal, Problem, Result};
 
 /// A file of one column is split at tabs, of which it has none.
 const NONE: u8 = b'\t';
-const LINES_JUDGED: usize = 40;
 
-/// `head` is the top of the file, with each line as one cell.
-pub(super) fn find(text: &[u8], head: &[Record], decimal: Option<Decimal>) -> Result<u8, Problem> {
-    let judged = &head[(head.len() / 2).max(head.len().saturating_sub(LINES_JUDGED))..];
-    let Some(start) = judged.first().map(|line| line.offset) else { return Ok(NONE) };
-    let split = |separator| Scanner::new(&text[start..], separator).records(judged.len());
-    let splits_most = |separator: u8| {
-        let mut scanner = Scanner::new(&text[start..], separator);
-        let split_row = |_: &&Record| {
-            scanner.start_row() && std::iter::from_fn(|| (!scanner.row_ended).then(|| scanner.cell())).count() > 1
-        };
-        2 * judged.iter().filter(split_row).count() > judged.len()
+pub(super) fn find(text: &[u8], decimal: Option<Decimal>) -> Result<u8, Problem> {
+    // Whether most of the lower rows split at a separator into cells that pass a test.
+    let splits = |separator: u8, test: fn(&str) -> bool| {
+        let present = memchr::memchr(separator, text).is_some();
+        let rows = Scanner::new(text, separator).records(if present { HEAD_ROWS } else { 0 })?;
+        let lower = &rows[rows.len() / 2..];
+        let split = lower.iter().filter(|row| row.cells.len() > 1 && row.cells.iter().all(|cell| test(cell)));
+        Ok::<_, Problem>(2 * split.count() > lower.len())
     };
-    let by_spaces = || {
-        let rows = split(b' ')?;
-        // Thousands may be set off by spaces too, but then each line is one number.
-        let numbers = |row: &Record| row.cells.len() > 1 && row.cells.iter().all(|cell| is_number(cell));
-        Ok::<_, Problem>(2 * rows.iter().filter(|row| numbers(row)).count() > rows.len())
-    };
-    if splits_most(b'\t')
-        && !(by_spaces()? && split(b'\t')?.iter().any(|row| row.cells.iter().any(|c| c.contains(' '))))
-    {
-        return Ok(b'\t');
+    for separator in [b'\t', b';', b'|'] {
+        if splits(separator, |_| true)? {
+            let mixed_blanks = separator == b'\t' && !splits(separator, |cell| !cell.contains(' '))?;
+            return Ok(if mixed_blanks && splits(b' ', is_number)? { b' ' } else { separator });
+        }
     }
-    if let Some(separator) = [b';', b'|'].into_iter().find(|&separator| splits_most(separator)) {
-        return Ok(separator);
-    }
-    if by_spaces()? {
-        Ok(b' ')
-    } else if splits_most(b',') {
-        Ok(if is_one_column(text, head.len(), decimal)? { NONE } else { b',' })
+    Ok(if splits(b' ', is_number)? {
+        b' '
+    } else if splits(b',', |_| true)? {
+        if is_one_column(text, decimal)? { NONE } else { b',' }
+    } else if splits(b' ', |_| true)? {
+        b' '
     } else {
-        Ok(if splits_most(b' ') { b' ' } else { NONE })
-    }
+        NONE
+    })
 }
 
 /// Whether lines such as `12,5` are one number each, or two.
-fn is_one_column(text: &[u8], lines: usize, decimal: Option<Decimal>) -> Result<bool, Problem> {
-    let rows = Scanner::new(text, NONE).records(lines)?;
+fn is_one_column(text: &[u8], decimal: Option<Decimal>) -> Result<bool, Problem> {
+    let rows = Scanner::new(text, NONE).records(HEAD_ROWS)?;
     let is_single = |row: &Record| parse(row.cell(0), Some(Decimal::Comma)).is_some() && !row.cell(0).contains('.');
     let (above, body) = rows.split_at(rows.iter().position(is_single).unwrap_or(rows.len()));
     if 10 * body.iter().filter(|row| is_single(row)).count() <= 9 * body.len() || decimal == Some(Decimal::Point) {

@@ -1,0 +1,137 @@
+//! Parquet tables with flat columns, uncompressed or under Snappy, gzip, LZ4 or Zstandard.
+
+use ::parquet::basic::{ConvertedType, LogicalType, TimeUnit, Type};
+use ::parquet::column::reader::get_typed_column_reader;
+use ::parquet::data_type::{BoolType, ByteArrayType, DataType, DoubleType, FloatType, Int32Type, Int64Type, Int96Type};
+use ::parquet::file::reader::{FileReader, SerializedFileReader};
+use ::parquet::schema::types::ColumnDescriptor;
+
+use crate::axis::Heading;
+use crate::limits::{self, Budget};
+use crate::{Channel, Labels, Problem, ReadOptions, Result, Role, SignalFile, names};
+
+const BATCH_ROWS: usize = 1 << 16;
+
+struct Table {
+    reader: SerializedFileReader<bytes::Bytes>,
+    budget: Budget,
+}
+
+pub(crate) fn read(bytes: Vec<u8>, options: &ReadOptions) -> Result<SignalFile, Problem> {
+    let budget = Budget::for_file_of(bytes.len());
+    let mut table = Table { reader: SerializedFileReader::new(bytes.into()).map_err(Problem::damaged)?, budget };
+    let schema = table.reader.metadata().file_metadata().schema_descr_ptr();
+    limits::check_channels(schema.num_columns())?;
+    let (mut file, mut columns) = (SignalFile::new("Parquet"), Vec::new());
+    for (index, column) in schema.columns().iter().enumerate() {
+        let name = column.path().string();
+        let seconds = tick_seconds(column);
+        let heading = if seconds.is_some() { Heading::Clock } else { Heading::of_variable(&name) };
+        let is_label = names::is_label(&name) || options.calls_label(&name);
+        let is_decimal = column.converted_type() == ConvertedType::DECIMAL;
+        match column.physical_type() {
+            _ if column.max_rep_level() > 0 => file.set_aside(name, Role::Unreadable("a list in each row".to_owned())),
+            Type::BYTE_ARRAY if !is_decimal => {
+                file.set_aside(&name, Role::Label);
+                if options.keep_labels {
+                    file.labels.push(table.labels(index, name)?);
+                }
+            }
+            Type::BYTE_ARRAY | Type::FIXED_LEN_BYTE_ARRAY => {
+                file.set_aside(name, Role::Unreadable("decimals or half floats; save them as doubles".to_owned()));
+            }
+            _ if !is_label && heading == Heading::Signal && !options.may_want(&name) => {
+                file.set_aside(name, Role::Unwanted)
+            }
+            _ => {
+                let unit = names::split_unit(&name).1.map(str::to_owned);
+                let channel = Channel { unit, ..Channel::new(name, table.numbers(index, column, seconds)?) };
+                if is_label { file.add_numbered_labels(channel, options) } else { columns.push((heading, channel)) }
+            }
+        }
+    }
+    file.add_columns(columns, options);
+    Ok(file)
+}
+
+/// The seconds that one step stands for, in a column of dates or times.
+fn tick_seconds(column: &ColumnDescriptor) -> Option<f64> {
+    match (column.logical_type_ref(), column.converted_type()) {
+        (Some(LogicalType::Timestamp(time) | LogicalType::Time(time)), _) if time.unit == TimeUnit::NANOS => Some(1e-9),
+        (Some(LogicalType::Timestamp(time) | LogicalType::Time(time)), _) if time.unit == TimeUnit::MICROS => {
+            Some(1e-6)
+        }
+        (Some(LogicalType::Timestamp(_) | LogicalType::Time(_)), _) => Some(1e-3),
+        (_, ConvertedType::TIMESTAMP_MICROS | ConvertedType::TIME_MICROS) => Some(1e-6),
+        (_, ConvertedType::TIMESTAMP_MILLIS | ConvertedType::TIME_MILLIS) => Some(1e-3),
+        (_, ConvertedType::DATE) => Some(86_400.0),
+        _ => (column.physical_type() == Type::INT96).then_some(1e-9),
+    }
+}
+
+impl Table {
+    fn numbers(&mut self, index: usize, column: &ColumnDescriptor, seconds: Option<f64>) -> Result<Vec<f64>, Problem> {
+        let unsigned = matches!(column.converted_type(), ConvertedType::UINT_32 | ConvertedType::UINT_64);
+        let divisor =
+            if column.converted_type() == ConvertedType::DECIMAL { 10_f64.powi(column.type_scale()) } else { 1.0 };
+        let (mut samples, mut start) = (Vec::new(), None);
+        // Times are counted from the first, since an `f64` cannot hold nanoseconds since 1970.
+        let mut whole = |value: i128| match seconds {
+            Some(seconds) => (value - *start.get_or_insert(value)) as f64 * seconds,
+            None => value as f64 / divisor,
+        };
+        let mut push = |value: Option<f64>| samples.push(value.unwrap_or(f64::NAN));
+        match column.physical_type() {
+            Type::BOOLEAN => self.each::<BoolType>(index, |x| push(x.map(|&x| f64::from(x)))),
+            Type::FLOAT => self.each::<FloatType>(index, |x| push(x.map(|&x| f64::from(x)))),
+            Type::DOUBLE => self.each::<DoubleType>(index, |x| push(x.copied())),
+            Type::INT32 if unsigned => self.each::<Int32Type>(index, |x| push(x.map(|&x| f64::from(x as u32)))),
+            Type::INT64 if unsigned => self.each::<Int64Type>(index, |x| push(x.map(|&x| x as u64 as f64))),
+            Type::INT32 => self.each::<Int32Type>(index, |x| push(x.map(|&x| whole(x.into())))),
+            Type::INT64 => self.each::<Int64Type>(index, |x| push(x.map(|&x| whole(x.into())))),
+            _ => self.each::<Int96Type>(index, |x| push(x.map(|x| whole(x.to_nanos().into())))),
+        }?;
+        Ok(samples)
+    }
+
+    fn labels(&mut self, index: usize, name: String) -> Result<Labels, Problem> {
+        let (mut labels, mut row) = (Labels { name, runs: Vec::new() }, 0);
+        self.each::<ByteArrayType>(index, |text| {
+            // One long text can stand in every row at almost no cost to the file.
+            let text = text.map_or(&[][..], |text| &text.data()[..text.len().min(256)]);
+            labels.push(row, String::from_utf8_lossy(text).trim());
+            row += 1;
+        })?;
+        Ok(labels)
+    }
+
+    /// Visits the value, or the null, of each row of a column.
+    fn each<T: DataType>(&mut self, index: usize, mut visit: impl FnMut(Option<&T::T>)) -> Result<(), Problem> {
+        let (mut levels, mut values) = (Vec::new(), Vec::new());
+        for group in 0..self.reader.num_row_groups() {
+            let group = self.reader.get_row_group(group).map_err(Problem::damaged)?;
+            let chunk = group.metadata().column(index);
+            let (present, mut due) = (chunk.column_descr().max_def_level(), group.metadata().num_rows() as usize);
+            self.budget.check(chunk.uncompressed_size() as u64)?;
+            self.budget.spend_on_samples(due as u64)?;
+            let unreadable = |error| Problem::Unsupported(format!("the column {}: {error}", chunk.column_path()));
+            let mut column = get_typed_column_reader::<T>(group.get_column_reader(index).map_err(unreadable)?);
+            while due > 0 {
+                levels.clear();
+                values.clear();
+                let (rows, ..) = column
+                    .read_records(due.min(BATCH_ROWS), Some(&mut levels), None, &mut values)
+                    .map_err(unreadable)?;
+                if rows == 0 {
+                    return Err(Problem::Damaged(format!("the column {} lacks {due} rows", chunk.column_path())));
+                }
+                let mut values = values.iter();
+                (0..rows).for_each(|row| {
+                    visit(levels.get(row).is_none_or(|&level| level == present).then(|| values.next()).flatten())
+                });
+                due = due.saturating_sub(rows);
+            }
+        }
+        Ok(())
+    }
+}

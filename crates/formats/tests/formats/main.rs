@@ -1,0 +1,58 @@
+//! Every format, through the public interface. `tests/files/make.py` wrote the binary files.
+
+mod binary;
+mod damage;
+mod instruments;
+mod reference;
+mod tables;
+mod text;
+mod writing;
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
+use loadsift_formats::{ReadOptions, Result, SignalFile, read};
+
+const RATE: f64 = 500.0;
+
+/// The two signals of every fixture. All their values are exact in 8 bits.
+fn signals() -> [Vec<f64>; 2] {
+    let signal = |value: fn(i32) -> f64| (0..64).map(value).collect();
+    [signal(|i| f64::from(i * 37 % 101 - 50) / 64.0), signal(|i| f64::from(i * i % 29 - 14) / 16.0)]
+}
+
+fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/files").join(name)
+}
+
+fn with_file<T>(contents: impl AsRef<[u8]>, then: impl FnOnce(&Path) -> T) -> T {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, contents).unwrap();
+    then(file.path())
+}
+
+fn read_with(contents: impl AsRef<[u8]>, options: &ReadOptions) -> Result<SignalFile> {
+    with_file(contents, |path| read(path, options))
+}
+
+fn read_bytes(contents: impl AsRef<[u8]>) -> Result<SignalFile> {
+    read_with(contents, &ReadOptions::default())
+}
+
+fn wanting(names: &[&str]) -> ReadOptions {
+    ReadOptions { channels: Some(names.iter().map(|name| name.to_string()).collect()), ..ReadOptions::default() }
+}
+
+fn samples(file: &SignalFile) -> Vec<&[f64]> {
+    file.channels.iter().map(|channel| &channel.samples[..]).collect()
+}
+
+fn names(file: &SignalFile) -> Vec<&str> {
+    file.channels.iter().map(|channel| channel.name.as_str()).collect()
+}
+
+#[track_caller]
+fn assert_says(text: impl Display, parts: &[&str]) {
+    let text = text.to_string();
+    assert!(parts.iter().all(|part| text.contains(part)), "expected all of {parts:?} in: {text}");
+}

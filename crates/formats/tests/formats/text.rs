@@ -1,0 +1,225 @@
+use loadsift_formats::Decimal;
+
+use crate::*;
+
+/// The two signals under a heading, after a first cell for each row.
+fn with_times(heading: &str, time: impl Fn(usize) -> String) -> String {
+    let [a, b] = signals();
+    (0..64).fold(heading.to_owned(), |text, i| format!("{text}{},{},{}\n", time(i), a[i], b[i]))
+}
+
+pub fn clean() -> String {
+    with_times("time,a,b\n", |i| format!("{:.3}", i as f64 / RATE))
+}
+
+fn each_line(text: &str, change: impl Fn(&str) -> String) -> String {
+    text.lines().map(|line| change(line) + "\n").collect()
+}
+
+#[track_caller]
+fn assert_reads_like_clean(contents: impl AsRef<[u8]>, expected_names: [&str; 2]) {
+    let shown: String = String::from_utf8_lossy(contents.as_ref()).chars().take(150).collect();
+    let file = read_bytes(&contents).unwrap_or_else(|error| panic!("{error} in\n{shown}"));
+    assert_eq!((names(&file), file.channels[0].sample_rate), (expected_names.to_vec(), Some(RATE)), "{shown}");
+    assert_eq!(samples(&file), signals(), "{shown}");
+    assert!(file.timing.is_none_or(|timing| timing.gaps.is_empty() && timing.jitter < 1e-3), "{shown}");
+}
+
+#[test]
+fn every_separator_goes_with_every_decimal_mark_and_line_end() {
+    for separator in [",", ", ", ";", "\t", " ", "   ", " | ", " \t"] {
+        for mark in [".", ","].into_iter().filter(|mark| !separator.contains(mark)) {
+            for end in ["\n", "\r\n", "\r"] {
+                let text = clean().replace(',', separator).replace('.', mark).replace('\n', end);
+                assert_reads_like_clean(&text, ["a", "b"]);
+                assert_reads_like_clean(text.split_once(end).unwrap().1.trim_end(), ["ch2", "ch3"]);
+            }
+        }
+    }
+}
+
+#[test]
+fn what_people_and_spreadsheets_add_changes_nothing() {
+    let clean = clean();
+    let quoted = each_line(&clean, |line| format!("\"{}\"", line.replace(',', "\",\"")));
+    let variants = [
+        format!("\u{feff}{clean}"),
+        format!("Drum rig, run 3\n\n{clean}"),
+        format!("sep=;\n{}", clean.replace(',', ";")),
+        format!("Operator:,K\nDate,2024-03-01 10:00\nGain,2,4\n1,2,3\n{clean}"),
+        format!("# {clean}"),
+        format!(",Sensors,\n{clean}"),
+        format!("```csv\n{clean}```\n"),
+        clean.replacen('\n', "\ns,Nm,m/s²\n", 1),
+        clean.replacen('\n', "\n[s],[-],[furlong]\n", 1),
+        clean.replacen('\n', "\n---,---,---\n# warm\n", 1),
+        clean.replace("\n0.010", "\n\n  \n,,\n# paused\n0.010"),
+        clean.replace('\n', ",,\n") + ",,,,\n\n",
+        clean.replace('-', "−"),
+        quoted.replace('.', ","),
+        quoted,
+        each_line(&clean, |line| format!("{line},\"a \"\"b\"\",\nc\"")),
+    ];
+    variants.iter().for_each(|variant| assert_reads_like_clean(variant, ["a", "b"]));
+    assert_reads_like_clean(clean.replace(',', " ").replace("time a b", "time (s)  a [Nm]  b"), ["a [Nm]", "b"]);
+}
+
+#[test]
+fn encodings() {
+    let text = clean().replacen('b', "θ °", 1);
+    for bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+        assert_reads_like_clean(
+            format!("\u{feff}{text}").encode_utf16().flat_map(bytes).collect::<Vec<_>>(),
+            ["a", "θ °"],
+        );
+    }
+    let western = b"T \xb0C\n1.5\n2.5\n";
+    assert_says(read_bytes(western).unwrap().notices.concat(), &["--encoding"]);
+    let options = ReadOptions { encoding: Some("windows-1252".into()), ..ReadOptions::default() };
+    assert_eq!(names(&read_with(western, &options).unwrap()), ["T °C"]);
+}
+
+#[test]
+fn the_rate_follows_from_any_kind_of_time() {
+    for heading in ["Time (ms),a,b\n", "t_ms,a,b\n", "Zeit/ms,a,b\n", "millis,a,b\n", "X,a,b\nms,V,V\n"] {
+        assert_reads_like_clean(with_times(heading, |i| (2 * i + 7).to_string()), ["a", "b"]);
+    }
+    for start in [
+        "1709287200",
+        "2024-03-01 10:00:00",
+        "01.03.2024 10:00:00",
+        "3/31/2024 10:00:00",
+        "1 Mar 2024 10:00:00",
+        "10:00:00",
+    ] {
+        assert_reads_like_clean(with_times("timestamp,a,b\n", |i| format!("{start}.{:03}", 2 * i)), ["a", "b"]);
+    }
+    let times: [fn(usize) -> String; 5] = [
+        |i| (1_709_287_200_000 + 2 * i).to_string(),
+        |i| format!("2024-03-01T10:00:00.{:03}+01:00", 2 * i),
+        |i| format!("3/1/2024 1:00:00.{:03} PM", 2 * i),
+        |i| if i < 25 { format!("23:59:59.{}", 950 + 2 * i) } else { format!("00:00:00.{:03}", 2 * i - 50) },
+        |i| format!("59:07.{:03}", 2 * i),
+    ];
+    times.into_iter().for_each(|time| assert_reads_like_clean(with_times("time,a,b\n", time), ["a", "b"]));
+    assert_reads_like_clean(with_times("date,time,a,b\n", |i| format!("2024-03-01,10:00:00.{:03}", 2 * i)), ["a", "b"]);
+    for preamble in ["Sample rate: 0.5 kHz", "Fs,500", "# dt = 0.002", "Sampling interval (ms),2"] {
+        assert_reads_like_clean(
+            with_times(&format!("{preamble}\nsample,a,b\n"), |i| (i + 100).to_string()),
+            ["a", "b"],
+        );
+    }
+}
+
+#[test]
+fn rounded_times_give_the_true_rate_and_a_gap_does_not_change_it() {
+    let timing = |rate: f64, decimals: usize, missing: usize| {
+        let rows = (0..5000).filter(|&i| i != missing).map(|i| format!("{:.decimals$},{}.5\n", i as f64 / rate, i % 7));
+        read_bytes("time,x\n".to_owned() + &rows.collect::<String>()).unwrap().timing.unwrap()
+    };
+    for (rate, decimals) in [(25_600.0, 6), (3000.0, 4), (833.33, 6), (2500.0, 3), (100.0, 0)] {
+        let timing = timing(rate, decimals, usize::MAX);
+        assert!(
+            (timing.sample_rate / rate - 1.0).abs() < 2e-4 && timing.gaps.is_empty() && timing.jitter < 0.01,
+            "{timing:?}"
+        );
+    }
+    let with_gap = timing(1000.0, 3, 70);
+    assert_eq!((with_gap.sample_rate, with_gap.gaps.len(), with_gap.gaps[0].0), (1000.0, 1, 70));
+}
+
+#[test]
+fn whole_numbers_without_a_unit_are_doubtful_until_it_is_given() {
+    let text = with_times("time,a,b\n", |i| (2 * i).to_string());
+    assert_says(read_bytes(&text).unwrap().notices.concat(), &["0.5 Hz", "--time-unit"]);
+    let file = read_with(&text, &ReadOptions { time_unit: "ms".parse().ok(), ..ReadOptions::default() }).unwrap();
+    assert_eq!((file.channels[0].sample_rate, file.notices), (Some(RATE), vec![]));
+}
+
+#[test]
+fn signals_that_are_named_like_a_time_stay_channels() {
+    let file = read_bytes(clean().replace("time,a,b", ",T,x")).unwrap();
+    assert_eq!(names(&file), ["T", "x"]);
+    let warming = with_times("T,a,b\n", |i| format!("{:.1}", 20.0 + (i as f64).sqrt()));
+    assert_eq!(names(&read_bytes(warming).unwrap()), ["T", "a", "b"]);
+}
+
+#[test]
+fn decimal_commas_in_a_single_column() {
+    let one_column =
+        |text: &str| read_bytes(text).map(|file| file.channels.into_iter().map(|c| c.samples).collect::<Vec<_>>());
+    assert_eq!(one_column("torque\n1,5\n2,25\n7,5").unwrap(), [[1.5, 2.25, 7.5]]);
+    assert_eq!(one_column("1,5\n-0,25\n7,5").unwrap(), [[1.5, -0.25, 7.5]]);
+    assert_eq!(one_column("1,5\n2,05\n7").unwrap(), [[1.5, 2.05, 7.0]]);
+    assert_eq!(one_column("p,q\n1,5\n2,25\n7,5").unwrap(), [[1.0, 2.0, 7.0], [5.0, 25.0, 5.0]]);
+    assert_eq!(one_column("1,5\n2,-25\n7,5").unwrap().len(), 2);
+
+    let open = "1,5\n2,25\n7,5";
+    assert_says(one_column(open).unwrap_err(), &["line 1", "`1,5`", "--decimal"]);
+    for (decimal, channels) in [(Decimal::Comma, 1), (Decimal::Point, 2)] {
+        let options = ReadOptions { decimal: Some(decimal), ..ReadOptions::default() };
+        assert_eq!(read_with(open, &options).unwrap().channels.len(), channels);
+    }
+}
+
+#[test]
+fn thousands_separators() {
+    for text in ["p;q\n1.234,5;0,5\n999;1", "p,q\n\"1,234.5\",0.5\n999,1", "p;q\n1\u{a0}234,5;0,5\n999;1"] {
+        assert_eq!(samples(&read_bytes(text).unwrap()), [[1234.5, 999.0], [0.5, 1.0]], "{text}");
+    }
+    assert_says(
+        read_bytes("p\tq\n1,234\t7\n5,678\t2").unwrap().notices.concat(),
+        &["`1,234` was read as 1.234", "--decimal point"],
+    );
+}
+
+#[test]
+fn a_bad_row_is_named_and_never_skipped() {
+    let clean = clean();
+    let with_line = |line: usize, text: &str| clean.replacen(clean.lines().nth(line - 1).unwrap(), text, 1);
+    for line in [2, 3, 40, 65] {
+        let cases = [
+            ("0.1,2", "expected 3 cells"),
+            ("0.1,2,3,4", "`4` follows"),
+            ("0.1,about 2,3", "`about 2`"),
+            ("0.1,\"2,3", "quot"),
+        ];
+        for (text, cause) in cases {
+            assert_says(read_bytes(with_line(line, text)).unwrap_err(), &[&format!("line {line}:"), cause]);
+        }
+        for missing in ["", "NaN", "n/a", "#DIV/0!", "inf"] {
+            let file = read_bytes(with_line(line, &format!("0.1,{missing},3"))).unwrap();
+            assert_says(
+                file.channels[0].first_flaw(0..64).unwrap(),
+                &[&format!("`a`, sample {} (line {line})", line - 2)],
+            );
+        }
+    }
+    assert_says(read_bytes("x\nca. 1.5\n2\n3\n4").unwrap_err(), &["line 2", "`ca. 1.5`"]);
+    assert_says(read_bytes(format!("{clean}Total,1,2")).unwrap_err(), &["line 66", "totals"]);
+    assert_says(read_bytes("time,a\n").unwrap_err(), &["expected rows of numbers"]);
+    assert_says(read_bytes("").unwrap_err(), &["empty"]);
+}
+
+#[test]
+fn a_long_preamble_can_be_skipped() {
+    let text = "Some setting, off\n".repeat(500) + &clean();
+    assert_says(read_bytes(&text).unwrap_err(), &["--skip-lines"]);
+    assert_eq!(
+        samples(&read_with(&text, &ReadOptions { skip_lines: 500, ..ReadOptions::default() }).unwrap()),
+        signals()
+    );
+}
+
+#[test]
+fn a_file_of_many_blocks_keeps_its_rows_labels_and_line_numbers() {
+    const ROWS: usize = 500_000;
+    for (label, end, lines) in [("run", "\r\n", 1), ("run", "\r", 1), ("\"r\nn\"", "\n", 2)] {
+        let rows: String = (0..ROWS).map(|i| format!("{}.25,{label}{},1{end}", i % 1001, i / 200_000)).collect();
+        let text = format!("x,state,y{end}{rows}");
+        let file = read_with(&text, &ReadOptions { keep_labels: true, ..wanting(&["x"]) }).unwrap();
+        assert!(file.channels[0].samples.iter().copied().eq((0..ROWS).map(|i| (i % 1001) as f64 + 0.25)));
+        assert_eq!(file.labels[0].runs.iter().map(|run| run.0).collect::<Vec<_>>(), [0, 200_000, 400_000]);
+        assert_says(read_bytes(text + "x,run,1").unwrap_err(), &[&format!("line {}:", lines * ROWS + 2)]);
+    }
+}
