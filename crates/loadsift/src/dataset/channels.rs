@@ -37,7 +37,7 @@ pub(super) fn choose(
         (None, None) => (false, all_signals(file)?),
     };
     let channels: Vec<_> = columns.iter().map(|&column| &file.channels[column]).collect();
-    check_alike(&channels)?;
+    check_alike(&channels, file.cut_short)?;
     let Some(reference) = reference.filter(|_| !named) else { return Ok(Choice { columns, by_position: false }) };
 
     let names: Vec<_> = channels.iter().map(|channel| channel.name.as_str()).collect();
@@ -91,8 +91,8 @@ fn all_signals(file: &SignalFile) -> Result<Vec<usize>, String> {
     Ok(columns)
 }
 
-/// Channels of one recording were sampled together.
-fn check_alike(channels: &[&Channel]) -> Result<(), String> {
+/// Channels of one recording were sampled together, though writing may have stopped between two of them.
+fn check_alike(channels: &[&Channel], cut_short: bool) -> Result<(), String> {
     let first = channels.first().ok_or("no channels were named")?;
     let rates_differ =
         |other: &Channel| first.sample_rate.zip(other.sample_rate).is_some_and(|(a, b)| !super::same_rate(a, b));
@@ -100,7 +100,10 @@ fn check_alike(channels: &[&Channel]) -> Result<(), String> {
         let rate = channel.sample_rate.map(|rate| format!(" at {rate} Hz")).unwrap_or_default();
         format!("{} has {} samples{rate}", quoted(&channel.name), channel.samples.len())
     };
-    match channels.iter().find(|other| other.samples.len() != first.samples.len() || rates_differ(other)) {
+    match channels
+        .iter()
+        .find(|other| (other.samples.len() != first.samples.len() && !cut_short) || rates_differ(other))
+    {
         Some(other) => {
             Err(format!("{}, but {}; choose channels that agree with --channels", describe(first), describe(other)))
         }

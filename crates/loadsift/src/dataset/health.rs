@@ -24,7 +24,10 @@ impl Fault {
             return (low == high && samples.len() > 1).then_some(Self::Dead(low));
         }
         // A signal that rests at zero, as torque does, is not clipped there.
-        [high, low].into_iter().filter(|&limit| limit != 0.0).find_map(|limit| clipping(samples, limit, high - low))
+        [high, low]
+            .into_iter()
+            .filter(|limit| limit.abs() > 0.01 * (high - low))
+            .find_map(|limit| clipping(samples, limit, high - low))
     }
 }
 

@@ -26,6 +26,7 @@ pub use self::checks::{Finding, Spoiler, check_file};
 pub use self::error::{Error, Result};
 pub use self::listing::lists_recordings;
 pub use self::options::{Expected, Layout, Options};
+pub use self::rates::apply_rates;
 use self::source::{Locator, Source, grouped};
 pub use self::target::{Target, Task, Values};
 
@@ -38,6 +39,8 @@ pub struct Dataset {
     pub recordings: Vec<Recording>,
     /// The names of the channels.
     pub channels: Vec<String>,
+    /// The unit of each channel, where the first recording states one.
+    pub units: Vec<Option<String>>,
     /// Hertz.
     pub sample_rate: f64,
     /// The names of the groups.
@@ -101,6 +104,7 @@ impl Dataset {
             recordings.iter().enumerate().map(|(index, samples)| Recording::in_memory(index, samples, &channels));
         let mut dataset = Self {
             recordings: described.collect::<Result<_>>()?,
+            units: vec![None; channels.len()],
             channels,
             sample_rate,
             groups: Vec::new(),
@@ -130,6 +134,7 @@ impl Dataset {
         Self {
             recordings,
             channels: self.channels.clone(),
+            units: self.units.clone(),
             sample_rate: self.sample_rate,
             groups: self.groups.clone(),
             grouping: self.grouping.clone(),

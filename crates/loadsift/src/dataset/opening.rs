@@ -52,8 +52,7 @@ fn open(paths: &[PathBuf], options: &Options, purpose: Purpose) -> Result<Datase
         let place = if seen.is_row { &seen.recording.name } else { &seen.recording.file };
         return Err(entries[seen.entry].blame(Error::unfit(place, flaw)));
     }
-    let rate_given = options.sample_rate.is_some() || entries.iter().all(|entry| entry.sample_rate.is_some());
-    notices.extend(once_each(survey.notices).filter(|notice| !(rate_given && notice.ends_with("--sample-rate"))));
+    notices.extend(once_each(survey.notices));
     notices.extend(drop_constant_channels(seen, &entries, options));
     let channels = options.expect.as_ref().map_or(&seen[0].channels, |model| &model.channels).clone();
     notices.extend(matched_by_position(seen, &channels));
@@ -67,6 +66,10 @@ fn open(paths: &[PathBuf], options: &Options, purpose: Purpose) -> Result<Datase
         }
         rate => rate?,
     };
+
+    if options.resample.is_some() && sample_rate.is_finite() {
+        notices.extend(rates::resample(seen, &own_rates, sample_rate)?);
+    }
 
     let task = options.task.or(by_folder.then_some(Task::Classify));
     let labels: Option<Vec<_>> = seen.iter().map(|seen| seen.label.as_ref()).collect();
@@ -82,6 +85,7 @@ fn open(paths: &[PathBuf], options: &Options, purpose: Purpose) -> Result<Datase
     let mut dataset = Dataset {
         recordings: seen.iter().map(|seen| seen.recording.clone()).collect(),
         channels,
+        units: seen[0].units.clone(),
         sample_rate,
         groups: Vec::new(),
         grouping: String::new(),
@@ -123,9 +127,9 @@ fn drop_constant_channels(seen: &mut [Seen], entries: &[Entry], options: &Option
         which.iter().map(|&index| items[index].clone()).collect()
     }
     let names = listed(&pick(&seen[0].channels, &dropped));
-    for Seen { channels, faults, recording, .. } in seen {
+    for Seen { channels, units, faults, recording, .. } in seen {
         let locator = &mut recording.locator;
-        (*channels, *faults) = (pick(channels, &kept), pick(faults, &kept));
+        (*channels, *units, *faults) = (pick(channels, &kept), pick(units, &kept), pick(faults, &kept));
         (locator.columns, locator.fingerprints) = (pick(&locator.columns, &kept), pick(&locator.fingerprints, &kept));
     }
     Some(format!("left out as dead or a label, being constant within every recording: {names}"))

@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use loadsift_formats::ReadOptions;
+use loadsift_signal::resample;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -114,8 +115,13 @@ impl Dataset {
                 Err(error) => return vec![(places[0], Err(error.into()))],
             };
             let one = |index: usize| {
-                let channels = self.recordings[index].cut_from(&samples, source.at_hand().is_none())?;
-                self.at_own_rate(&self.recordings[index], &channels, |channels| each(index, channels))?
+                let recording = &self.recordings[index];
+                let channels = recording.cut_from(&samples, source.at_hand().is_none())?;
+                let Some(own_rate) = recording.locator.resample_from else { return each(index, &channels) };
+                let resampled: Result<Vec<_>, _> =
+                    channels.iter().map(|x| resample(x, own_rate, self.sample_rate)).collect();
+                let resampled = resampled.map_err(|error| Error::unfit(&recording.name, error.to_string()))?;
+                each(index, &resampled.iter().map(Vec::as_slice).collect::<Vec<_>>())
             };
             places.par_iter().map(|&place| (place, one(which[place]))).collect()
         };
@@ -134,12 +140,23 @@ impl Dataset {
         results.into_iter().map(|(_, result)| result).collect()
     }
 
-    fn at_own_rate<T>(&self, _: &Recording, channels: &[&[f64]], then: impl FnOnce(&[&[f64]]) -> T) -> Result<T> {
-        Ok(then(channels))
+    /// The files that the recordings are in, as absolute paths.
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.sources.iter().filter_map(|source| match source {
+            Source::File(file) => Some(file.path.as_path()),
+            Source::Memory(_) => None,
+        })
     }
 }
 
 impl Recording {
+    /// Has the samples converted from one rate to another whenever they are read.
+    pub(super) fn resample(&mut self, from: f64, to: f64) {
+        let converted = |samples: usize| (samples as f64 / (from / to)).round() as usize;
+        (self.start, self.length) = (converted(self.start), converted(self.length).max(1));
+        self.locator.resample_from = Some(from);
+    }
+
     fn cut_from<'a>(&self, samples: &'a [Vec<f64>], read_again: bool) -> Result<Vec<&'a [f64]>> {
         let Locator { columns, span, fingerprints, .. } = &self.locator;
         let channel = |(&column, &known): (&usize, &u64)| {

@@ -14,7 +14,7 @@ use super::listing::Entry;
 use super::options::Purpose;
 use super::source::{self, Locator, Source, batches, grouped};
 use super::target::Label;
-use super::{Error, Options, Recording, Result};
+use super::{Error, Options, Recording, Result, rates};
 
 /// Samples are kept until they come to this many bytes. The other files are read again when they are needed.
 const KEPT_BYTES: usize = 64 << 20;
@@ -26,9 +26,10 @@ pub(super) struct Seen {
     /// Whether it is a row of a table, and so shares nothing with the others of its file.
     pub is_row: bool,
     pub channels: Vec<String>,
+    pub units: Vec<Option<String>>,
     pub by_position: bool,
-    /// The rate that the file itself states, and whether that is in doubt.
-    pub own_rate: Option<(f64, bool)>,
+    /// The rate that the file itself states.
+    pub own_rate: Option<f64>,
     pub label: Option<Label>,
     pub group: Option<String>,
     pub faults: Vec<Option<Fault>>,
@@ -74,9 +75,9 @@ pub(super) fn survey(
 
     let mut all = Survey::default();
     let mut rest = &files[..];
-    if surveyor.reference.is_none() {
-        let ((path, _), members) =
-            rest.split_off_first().ok_or_else(|| Error::unfit("the data set", "no files were given"))?;
+    if surveyor.reference.is_none()
+        && let Some(((path, _), members)) = rest.split_off_first()
+    {
         all.absorb(surveyor.file(path, members)?, files.len() == 1);
         let first = &all.seen[0];
         surveyor.reference = Some(Reference { names: first.channels.clone(), owner: first.recording.name.clone() });
@@ -111,6 +112,9 @@ impl Surveyor<'_> {
     fn file(&self, path: &std::path::Path, members: &[usize]) -> Result<(source::File, Survey)> {
         let first = &self.entries[members[0]];
         let (mut file, mut read) = self.read(members).map_err(|error| first.blame(error.into()))?;
+        if self.options.sample_rate.or(first.sample_rate).is_some() {
+            rates::drop_doubt(&mut file);
+        }
         let mut part = Survey::default();
         let mut cut = match first.given_alone {
             true => layouts::cut(&first.file, &mut file, self.options, self.purpose)
@@ -124,9 +128,10 @@ impl Surveyor<'_> {
             let in_rows = cut.as_ref().is_some_and(|cut| cut.row_columns.is_some());
             let reference = self.reference.as_ref().or(own_reference.as_ref());
             let choice = channels::choose(&file, self.given(entry).filter(|_| !in_rows), reference).map_err(unfit)?;
+            let available = choice.columns.iter().map(|&column| file.channels[column].samples.len()).min().unwrap_or(0);
             let stretches = match &mut cut {
                 Some(cut) => std::mem::take(&mut cut.stretches),
-                None => vec![stretch_of(entry, file.channels[choice.columns[0]].samples.len()).map_err(unfit)?],
+                None => vec![stretch_of(entry, available).map_err(unfit)?],
             };
             part.seen.extend(stretches.into_iter().map(|stretch| self.look_at(index, &file, &choice, stretch)));
             own_reference
@@ -222,8 +227,9 @@ impl Surveyor<'_> {
             entry: index,
             is_row: row.is_some(),
             channels: channels.iter().map(|channel| channel.name.clone()).collect(),
+            units: channels.iter().map(|channel| channel.unit.clone()).collect(),
             by_position: choice.by_position,
-            own_rate: channels[0].sample_rate.map(|rate| (rate, timing.as_ref().is_some_and(|timing| timing.doubtful))),
+            own_rate: channels[0].sample_rate,
             label,
             group,
             faults: samples().map(|samples| checked.then(|| Fault::of(samples)).flatten()).collect(),

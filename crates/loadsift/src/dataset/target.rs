@@ -113,6 +113,13 @@ pub(super) fn choose(candidates: &[String], options: &Options, purpose: Purpose)
 }
 
 impl Target {
+    /// A target from one label for each recording. Without a `task`, one is inferred as it is for a manifest.
+    pub fn from_texts(name: String, texts: &[String], task: Option<Task>, notices: &mut Vec<String>) -> Result<Self> {
+        let label = |(index, text): (usize, &String)| Label::of_text(text.trim(), &format!("recording {index}"));
+        let labels: Vec<_> = texts.iter().enumerate().map(label).collect();
+        Self::of(name, &labels.iter().collect::<Vec<_>>(), task, notices)
+    }
+
     pub(super) fn of(name: String, labels: &[&Label], task: Option<Task>, notices: &mut Vec<String>) -> Result<Self> {
         let classes = Spellings::of(&labels.iter().map(|label| label.text.as_str()).collect::<Vec<_>>(), "class");
         let task = task.unwrap_or_else(|| {
