@@ -2,11 +2,10 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use serde_bytes::ByteBuf;
 
-use crate::{Error, Result};
+use crate::{Error, Result, parallel};
 
 /// Sums of squares of values up to this size cannot overflow.
 pub(crate) const LARGEST_VALUE: f64 = 1e100;
@@ -163,7 +162,7 @@ impl Matrix {
             return map(self.clone());
         }
         let mut mapped = Self::zeros(self.rows, width);
-        mapped.data.par_chunks_mut(BLOCK_ROWS * width).enumerate().for_each(|(block, out)| {
+        parallel::map_chunks(&mut mapped.data, BLOCK_ROWS * width, |block, out| {
             let start = block * BLOCK_ROWS;
             out.copy_from_slice(&map(self.slice_rows(start..start + out.len() / width)).data);
         });

@@ -1,14 +1,13 @@
 //! Selection of the best single features.
 
 use fearless_simd::{Level, dispatch, f64x8, prelude::*};
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::keys::{Domain, Key, Tunable};
 use crate::learners::Trial;
 use crate::numeric::vector::{LANES, exp2, load};
 use crate::samples::take;
-use crate::{Grid, Matrix, Scale};
+use crate::{Grid, Matrix, Scale, parallel};
 
 /// Ranking is quadratic in rows, and this many tell a good column from a poor one.
 const ROW_LIMIT: usize = 256;
@@ -55,12 +54,12 @@ impl Select {
         let (x, y) = (trial.x.take_rows(&rows).to_matrix().into_owned(), trial.y.take(&rows));
         let x = Scale::Standard {}.learn(&x).apply(x);
         let judge = Judge { truth: y.to_matrix(), strata: y.strata(), units: take(&trial.units_to_hold_out(), &rows) };
-        let least_errors = |first: usize| {
-            let lanes = |row: &[f64]| std::array::from_fn(|lane| row.get(first + lane).copied().unwrap_or(0.0));
+        let least_errors = |block: usize| {
+            let lanes = |row: &[f64]| std::array::from_fn(|lane| row.get(block * LANES + lane).copied().unwrap_or(0.0));
             let columns: Vec<_> = x.iter_rows().map(lanes).collect();
             dispatch!(Level::new(), simd => judge.least_errors(simd, &columns))
         };
-        let mut errors: Vec<f64> = (0..x.cols()).into_par_iter().step_by(LANES).flat_map_iter(least_errors).collect();
+        let mut errors = parallel::map(x.cols().div_ceil(LANES), least_errors).concat();
         errors.truncate(x.cols());
         let mut ranking: Vec<usize> = (0..errors.len()).collect();
         ranking.sort_by(|&a, &b| errors[a].total_cmp(&errors[b]));

@@ -167,11 +167,14 @@ impl Run<'_> {
                 powers = [powers[0] * (distance * scale - 0.5), powers[1] * (distance * scale - 0.5)];
             }
         }
+        for (moment, term) in moments.iter_mut().zip(&EXP2_SERIES) {
+            *moment = [moment[0] * term, moment[1] * term];
+        }
         for ((rates, sums), totals) in rates.iter().zip(sums).zip(totals) {
             let exponent = load(simd, rates) * reach;
             let (mut sum, mut total) = (f64x8::splat(simd, 0.0), f64x8::splat(simd, 0.0));
-            for (moment, term) in moments.iter().zip(EXP2_SERIES).rev() {
-                (sum, total) = (sum.mul_add(exponent, moment[0] * term), total.mul_add(exponent, moment[1] * term));
+            for moment in moments.iter().rev() {
+                (sum, total) = (sum.mul_add(exponent, moment[0]), total.mul_add(exponent, moment[1]));
             }
             sum.store_array(sums);
             (total + load(simd, totals)).store_array(totals);

@@ -10,7 +10,10 @@ use crate::numeric::dense::{Side, row_products, solve_shifted};
 use crate::numeric::layers::Linear;
 use crate::numeric::vector::{add_scaled, centre, centred, dot};
 use crate::view::{View, slices};
-use crate::{Grid, Matrix, Result};
+use crate::{Error, Grid, Matrix, Result};
+
+/// A Gram matrix of this size takes 800 MB.
+const LONGEST_SIDE: usize = 10_000;
 
 /// The settings of ridge regression.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -44,6 +47,11 @@ impl Method for Ridge {
     /// With several alphas, the map puts out each one's outputs in turn.
     fn fit(&self, trial: &Trial) -> Result<Linear> {
         let (rows, columns, outputs) = (trial.x.rows(), trial.x.cols(), trial.y.outputs());
+        if rows.min(columns) > LONGEST_SIDE {
+            return Err(Error::TooLarge(format!(
+                "the table has {rows} rows and {columns} columns, but ridge needs one of these to be at most {LONGEST_SIDE}"
+            )));
+        }
         let shifted = trial.x.less_first_row();
         let mut targets = trial.y.to_matrix().transposed();
         let target_means: Vec<f64> = targets.iter_rows_mut().map(centre).collect();

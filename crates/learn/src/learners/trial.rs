@@ -5,11 +5,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
-use rayon::prelude::*;
 
 use crate::samples::take;
 use crate::view::View;
-use crate::{Error, Fold, Result, Target};
+use crate::{Error, Fold, Result, Target, parallel};
 
 /// Rows to learn from, and what goes with them.
 #[derive(Clone, Copy)]
@@ -28,9 +27,7 @@ impl Trial<'_> {
 
     /// Runs `count` tasks, and joins their results in order.
     pub fn in_parallel<T: Send>(&self, count: usize, task: impl Fn(usize) -> Result<Vec<T>> + Sync) -> Result<Vec<T>> {
-        // Collecting first makes the error that of the first task, whichever thread met one first.
-        let parts: Vec<_> = (0..count).into_par_iter().map(|index| self.go_on().and_then(|()| task(index))).collect();
-        let mut parts = parts.into_iter();
+        let mut parts = parallel::map(count, |index| self.go_on().and_then(|()| task(index))).into_iter();
         let mut joined = parts.next().transpose()?.unwrap_or_default();
         for part in parts {
             joined.append(&mut part?);

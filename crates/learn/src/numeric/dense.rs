@@ -9,10 +9,9 @@ use faer::linalg::householder;
 use faer::linalg::matmul::matmul;
 use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::{Accum, Conj, MatMut, MatRef, Par};
-use rayon::prelude::*;
 
 use super::tridiagonal::separate_top_eigen;
-use crate::{Error, Matrix, Result};
+use crate::{Error, Matrix, Result, parallel};
 
 fn view(matrix: &Matrix) -> MatRef<'_, f64> {
     MatRef::from_row_major_slice(matrix.as_slice(), matrix.rows(), matrix.cols())
@@ -83,8 +82,8 @@ impl Cholesky {
 
 /// Solves (A + shift·I)·x = b for each shift in turn, and each row b of `right`. The upper triangle of A is read.
 pub(crate) fn solve_shifted(matrix: &Matrix, shifts: &[f64], right: &Matrix) -> Result<Matrix> {
-    let solve = |&shift: &f64| Ok(Cholesky::new(matrix.clone(), |_| shift)?.solve(right.clone()).into_vec());
-    let solutions: Vec<_> = shifts.par_iter().map(solve).collect::<Result<_>>()?;
+    let solve = |index: usize| Ok(Cholesky::new(matrix.clone(), |_| shifts[index])?.solve(right.clone()).into_vec());
+    let solutions: Vec<_> = parallel::map(shifts.len(), solve).into_iter().collect::<Result<_>>()?;
     Ok(Matrix::new(shifts.len() * right.rows(), right.cols(), solutions.concat()))
 }
 

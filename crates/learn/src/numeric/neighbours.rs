@@ -1,9 +1,7 @@
 //! Nearest neighbours, by measuring every distance.
 
-use rayon::prelude::*;
-
 use super::points::Points;
-use crate::Matrix;
+use crate::{Matrix, parallel};
 
 /// The `count` least of some squared distances with their indices, nearest first, and by index among equals.
 pub(crate) fn nearest(distances: &[f64], count: usize) -> Vec<(f64, usize)> {
@@ -23,7 +21,8 @@ pub(crate) fn nearest(distances: &[f64], count: usize) -> Vec<(f64, usize)> {
 pub(crate) fn nearest_others(x: &Matrix, count: usize) -> Vec<Vec<(f64, usize)>> {
     const BLOCK: usize = 32;
     let points = Points::new(x);
-    let block = |first: usize| {
+    let block = |block: usize| {
+        let first = block * BLOCK;
         let mut distances = points.distances(&x.slice_rows(first..x.rows().min(first + BLOCK)));
         let others = |(offset, distances): (usize, &mut [f64])| {
             distances[first + offset] = f64::INFINITY;
@@ -31,5 +30,5 @@ pub(crate) fn nearest_others(x: &Matrix, count: usize) -> Vec<Vec<(f64, usize)>>
         };
         distances.iter_rows_mut().enumerate().map(others).collect::<Vec<_>>()
     };
-    (0..x.rows()).into_par_iter().step_by(BLOCK).flat_map_iter(block).collect()
+    parallel::map(x.rows().div_ceil(BLOCK), block).into_iter().flatten().collect()
 }

@@ -4,12 +4,11 @@
 //! costs no accuracy, and the result does not depend on which other rows are asked about.
 
 use fearless_simd::{Level, dispatch, f64x8, prelude::*};
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::vector::LANES;
 use crate::error::intact;
-use crate::{Matrix, Result};
+use crate::{Matrix, Result, parallel};
 
 /// Points that lie side by side in memory.
 const PANEL: usize = 4 * LANES;
@@ -55,9 +54,11 @@ impl Points {
             self.measure(queries.as_slice(), self.count, distances.as_mut_slice(), self.count);
             return distances;
         }
-        let blocks = queries.as_slice().par_chunks(QUERY_BLOCK * queries.cols());
-        let outs = distances.as_mut_slice().par_chunks_mut(QUERY_BLOCK * self.count);
-        outs.zip(blocks).for_each(|(out, queries)| self.measure(queries, self.count, out, self.count));
+        parallel::map_chunks(distances.as_mut_slice(), QUERY_BLOCK * self.count, |block, out| {
+            let queries =
+                &queries.as_slice()[block * QUERY_BLOCK * queries.cols()..][..out.len() / self.count * queries.cols()];
+            self.measure(queries, self.count, out, self.count);
+        });
         distances
     }
 

@@ -1,11 +1,10 @@
 //! A Gaussian kernel matrix, kept as its lower triangle: half the work to build, and half the memory to read.
 
 use fearless_simd::{Level, dispatch, f64x8, prelude::*};
-use rayon::prelude::*;
 
 use super::points::Points;
 use super::vector::{LANES, add_scaled, gaussian, load, multiply};
-use crate::Matrix;
+use crate::{Matrix, parallel};
 
 const STRIP: usize = 32;
 /// Vectors, and rows, that are multiplied in one pass.
@@ -22,15 +21,20 @@ pub(crate) struct Triangle {
 impl Triangle {
     /// `points` must hold the rows of `x`.
     pub fn new(points: &Points, x: &Matrix, gamma: f64) -> Self {
-        let strip = |(index, rows): (usize, &[f64])| {
+        let rows: Vec<&[f64]> = x.as_slice().chunks(STRIP * x.cols()).collect();
+        let strip = |index: usize| {
             let length = (index + 1) * STRIP;
             let mut strip = Matrix::zeros(STRIP, length);
-            points.measure(rows, length.min(x.rows()), strip.as_mut_slice(), length);
+            points.measure(rows[index], length.min(x.rows()), strip.as_mut_slice(), length);
             gaussian(strip.as_mut_slice(), gamma);
             strip.iter_rows_mut().for_each(|row| multiply(&mut row[length - STRIP..], 0.5));
             strip
         };
-        let strips = x.as_slice().par_chunks(STRIP * x.cols()).with_min_len(4).enumerate().map(strip).collect();
+        let strips = if rows.len() > STRIPS_PER_TASK {
+            parallel::map(rows.len(), strip)
+        } else {
+            (0..rows.len()).map(strip).collect()
+        };
         Self { strips, size: x.rows() }
     }
 
@@ -45,14 +49,14 @@ impl Triangle {
                 let slots = woven.iter_mut().flat_map(|block| &mut block.0[vector]);
                 slots.zip(values).for_each(|(slot, value)| *slot = *value);
             }
-            let sum_strips = |strips: &[Matrix]| {
+            let sum_strips = |task: usize| {
                 let mut sums = vec![Woven::default(); woven.len()];
-                dispatch!(Level::new(), simd => for strip in strips {
+                dispatch!(Level::new(), simd => for strip in self.strips[task * STRIPS_PER_TASK..].iter().take(STRIPS_PER_TASK) {
                     add_strip(simd, strip, &woven, &mut sums);
                 });
                 sums
             };
-            for sums in self.strips.par_chunks(STRIPS_PER_TASK).with_max_len(1).map(sum_strips).collect::<Vec<_>>() {
+            for sums in parallel::map(self.strips.len().div_ceil(STRIPS_PER_TASK), sum_strips) {
                 for (vector, products) in products.chunks_mut(self.size).enumerate() {
                     products.chunks_mut(LANES).zip(&sums).for_each(|(out, sums)| add_scaled(out, 1.0, &sums.0[vector]));
                 }

@@ -92,7 +92,7 @@ impl Reduction for Kpca {
     }
 
     fn work(&self, rows: f64, columns: f64) -> f64 {
-        rows * rows * (5.0 + 0.03 * columns + 1.5 * self.components.largest_count() as f64)
+        (rows + 200.0) * rows * (3.0 + 0.02 * columns + 0.3 * self.components.largest_count() as f64)
     }
 }
 

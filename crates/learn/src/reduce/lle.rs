@@ -1,6 +1,5 @@
 //! Locally linear embedding (Roweis and Saul 2000). Components have mean 0 and variance 1 on the training rows.
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{Map, Reduction};
@@ -11,7 +10,7 @@ use crate::numeric::krylov::top_eigen;
 use crate::numeric::neighbours::{nearest, nearest_others};
 use crate::numeric::points::Points;
 use crate::numeric::vector::{add_scaled, centred, dot, multiply, sum};
-use crate::{Grid, Matrix, Result};
+use crate::{Grid, Matrix, Result, parallel};
 
 /// Added along the diagonal of each neighbourhood's Gram matrix, as a share of its trace.
 const REGULARISATION: f64 = 1e-3;
@@ -47,8 +46,8 @@ impl Reduction for Lle {
 
     fn learn(&self, x: &Matrix) -> Result<(Map, Matrix)> {
         let (rows, neighbours) = (x.rows(), self.neighbours.count().min(x.rows() - 1));
-        let recipe = |(row, near): (usize, Vec<(f64, usize)>)| rebuilding_weights(x.row(row), x, &near);
-        let recipes: Vec<_> = nearest_others(x, neighbours).into_par_iter().enumerate().map(recipe).collect();
+        let near = nearest_others(x, neighbours);
+        let recipes = parallel::map(rows, |row| rebuilding_weights(x.row(row), x, &near[row]));
 
         // The cost of an embedding y is yᵀ(I − W)ᵀ(I − W)y.
         let mut cost = Matrix::zeros(rows, rows);

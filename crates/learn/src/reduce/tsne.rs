@@ -5,7 +5,6 @@
 
 use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 use rand::RngExt;
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::keys::Domain;
@@ -14,11 +13,12 @@ use crate::numeric::krylov::top_eigen;
 use crate::numeric::neighbours::nearest_others;
 use crate::numeric::random_stream;
 use crate::numeric::vector::{centred, dot, gaussian, multiply, sum};
-use crate::{Error, Matrix, Result};
+use crate::{Error, Matrix, Result, parallel};
 
 const MOST_ROWS: usize = 10_000;
 /// For the first quarter of the steps, attraction is this much stronger, so that clusters form.
 const EXAGGERATION: f32 = 12.0;
+const ROWS_PER_TASK: usize = 256;
 const WIDTH: usize = 16;
 
 /// The settings of t-SNE.
@@ -57,9 +57,9 @@ impl Tsne {
             let (exaggeration, momentum) =
                 if iteration < self.iterations / 4 { (EXAGGERATION, 0.5) } else { (1.0, 0.8) };
             let layout = Layout::new(&places);
-            forces.par_chunks_mut(256).enumerate().for_each(|(chunk, forces)| {
+            parallel::map_chunks(&mut forces, ROWS_PER_TASK, |chunk, forces| {
                 dispatch!(Level::new(), simd => {
-                    for (row, forces) in (chunk * 256..).zip(forces) {
+                    for (row, forces) in (chunk * ROWS_PER_TASK..).zip(forces) {
                         *forces = layout.forces(simd, places[row], &pulls[row]);
                     }
                 });
@@ -83,7 +83,7 @@ impl Tsne {
 /// The symmetric affinities, which sum to 1.
 fn affinities(x: &Matrix, perplexity: f64) -> Vec<Pulls> {
     let near = nearest_others(x, ((3.0 * perplexity) as usize + 1).min(x.rows() - 1));
-    let shares: Vec<Vec<f64>> = near.par_iter().map(|near| shares_at_perplexity(near, perplexity)).collect();
+    let shares = parallel::map(near.len(), |row| shares_at_perplexity(&near[row], perplexity));
     let mut links = vec![Vec::new(); x.rows()];
     for (row, (near, shares)) in near.iter().zip(shares).enumerate() {
         for (&(_, other), share) in near.iter().zip(shares) {
@@ -104,7 +104,7 @@ fn affinities(x: &Matrix, perplexity: f64) -> Vec<Pulls> {
             .map(|block: &[_; WIDTH]| (block.map(|link| link.0), block.map(|link| link.1)))
             .collect()
     };
-    links.into_par_iter().map(pack).collect()
+    links.into_iter().map(pack).collect()
 }
 
 /// Gaussian shares of the neighbours, with the width found by bisection.

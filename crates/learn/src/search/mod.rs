@@ -5,14 +5,13 @@ mod loss;
 
 use std::sync::atomic::AtomicBool;
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use self::fold::{Batch, FoldSearch};
 pub use self::loss::Loss;
 use self::loss::{Score, Scorer};
 use crate::keys::Tunable;
-use crate::{Error, Fold, Matrix, Result, Samples, Stages, Target};
+use crate::{Error, Fold, Matrix, Result, Samples, Stages, Target, parallel};
 
 /// Up to this many outputs are kept for all candidates. Past it, the best candidate runs again.
 const MOST_KEPT_OUTPUTS: usize = 1 << 22;
@@ -81,9 +80,10 @@ pub fn search(stages: &Stages, samples: &Samples, plan: &SearchPlan) -> Result<S
         return Err(Error::Data("every tested target is zero, so there is no relative error to search by".into()));
     }
     let run = |stages: &Stages, keep_outputs: bool| -> Result<Vec<Vec<Option<Batch>>>> {
-        let run_fold = |(fold, scorer)| FoldSearch { stages, plan, scorer, keep_outputs }.run(samples, fold);
-        // Collecting first makes the error that of the first fold, whichever thread met one first.
-        plan.folds.par_iter().zip(&scorers).map(run_fold).collect::<Vec<_>>().into_iter().collect()
+        let run_fold = |index: usize| {
+            FoldSearch { stages, plan, scorer: &scorers[index], keep_outputs }.run(samples, &plan.folds[index])
+        };
+        parallel::map(scorers.len(), run_fold).into_iter().collect()
     };
     let tested: usize = plan.folds.iter().map(|fold| fold.test.len()).sum();
     let keep_outputs = candidates.saturating_mul(tested * outputs) <= MOST_KEPT_OUTPUTS || candidates == 1;

@@ -1,8 +1,9 @@
-//! Tables past the sizes at which a stage approximates.
+//! Tables past the sizes at which a stage approximates, or works another way.
 
-use loadsift_learn::{Reduce, Target, best_class};
+use loadsift_learn::reduce::Kpca;
+use loadsift_learn::{Loss, Matrix, Reduce, Target, best_class};
 
-use crate::tables::{classes, model, numbers, stages};
+use crate::tables::{Table, assert_close, classes, model, numbers, stages};
 
 #[test]
 fn a_kernel_method_thins_100_000_rows_and_keeps_a_rare_class() {
@@ -47,4 +48,26 @@ fn ridge_sums_its_slices_on_very_tall_and_very_wide_tables() {
 fn tsne_refuses_more_rows_than_a_picture_can_show() {
     let refusal = Reduce::Tsne(Default::default()).embed(&numbers(10_001, 5, 1).x, 0).unwrap_err();
     assert_eq!(refusal.to_string(), "t-SNE draws 2 to 10000 rows, but the table has 10001");
+}
+
+#[test]
+fn kernel_methods_agree_on_a_table_and_a_wider_one_with_the_same_distances() {
+    let narrow = numbers(90, 6, 1);
+    let wide = Table {
+        x: Matrix::from_fn(90, 6 * 25, |row, column| 1e4 + narrow.x.row(row)[column % 6] / 5.0),
+        ..narrow.clone()
+    };
+    let ls_svm = model("ls-svm", "c = 10, gamma = 0.5");
+    let [narrow, wide] = [narrow, wide].map(|table| table.search(&ls_svm, 3, Loss::Squared).unwrap().out_of_fold);
+    assert_close(wide.as_slice(), narrow.as_slice(), 1e-8);
+}
+
+#[test]
+fn kpca_of_many_rows_finds_uncorrelated_components_with_the_stated_variances() {
+    let x = numbers(1100, 6, 1).x;
+    let reducer = Reduce::Kpca(Kpca { components: 9.0.into(), ..Kpca::default() }).fit(&x).unwrap();
+    let placed = reducer.transform(&x).unwrap();
+    let products = Matrix::from_fn(9, 9, |a, b| placed.column(a).zip(placed.column(b)).map(|(a, b)| a * b).sum());
+    let expected = Matrix::from_fn(9, 9, |a, b| f64::from(a == b) * reducer.eigenvalues().unwrap()[a]);
+    assert_close(products.as_slice(), expected.as_slice(), 1e-8);
 }

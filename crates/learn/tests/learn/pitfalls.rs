@@ -1,5 +1,6 @@
 //! Tables that break other tools.
 
+use loadsift_learn::reduce::Tsne;
 use loadsift_learn::{Loss, Matrix, Reduce, Stages, Target, best_class};
 
 use crate::tables::{Table, assert_close, classes, model, numbers, stages};
@@ -138,5 +139,33 @@ fn a_misspelt_option_is_an_error_that_lists_the_right_ones() {
     ] {
         let message = toml::from_str::<Stages>(text).unwrap_err().message().to_owned();
         assert!(message.contains(valid), "{message}");
+    }
+}
+
+#[test]
+fn tsne_draws_equal_rows_and_very_few_and_repeats_itself() {
+    let x = numbers(300, 6, 1).x;
+    let draw = |x: &Matrix| Reduce::Tsne(Tsne { iterations: 100, ..Tsne::default() }).embed(x, 7).unwrap();
+    for rows in [vec![0, 1], vec![0; 50], [0, 1, 2].repeat(20)] {
+        assert!(draw(&x.take_rows(&rows)).as_slice().iter().all(|place| place.is_finite()));
+    }
+    assert_eq!(rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap().install(|| draw(&x)), draw(&x));
+}
+
+#[test]
+fn trees_find_a_rare_value_at_either_end_of_a_column() {
+    for rare in [-1.0, 1.0] {
+        let labels: Vec<usize> = (0..500).map(|row| usize::from(row % 100 == 0)).collect();
+        let table = Table::new(
+            Matrix::from_fn(500, 1, |row, _| rare * labels[row] as f64),
+            Target::Classes { labels, count: 2 },
+        );
+        for method in ["forest", "extra-trees", "boosting"] {
+            assert_eq!(
+                table.error(&table.fit(&model(method, "")).predict(&table.x).unwrap()),
+                0.0,
+                "{method} at {rare}"
+            );
+        }
     }
 }

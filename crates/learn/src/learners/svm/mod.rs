@@ -5,7 +5,6 @@
 mod smo;
 
 use fearless_simd::{Level, dispatch};
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use self::smo::{Kernel, Solver};
@@ -16,7 +15,7 @@ use crate::numeric::layers::{Expansion, Linear, kernel};
 use crate::numeric::points::Points;
 use crate::numeric::vector::add_scaled;
 use crate::view::View;
-use crate::{Grid, Matrix, Result, Scale, Scaler, Target};
+use crate::{Grid, Matrix, Result, Scale, Scaler, Target, parallel};
 
 /// The settings of a support vector machine. Numbers are standardised first, so no key depends on their units.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -64,7 +63,8 @@ impl Method for Svm {
     fn fit(&self, trial: &Trial) -> Result<Machine> {
         let (problems, reading) = pose(trial.y);
         let (x, gamma, rows) = (trial.x.to_matrix(), self.gamma.value(), trial.x.rows());
-        let solve = |problem: Problem| {
+        let solve = |index: usize| {
+            let problem = &problems[index];
             let (points, size) = (Points::new(&x.take_rows(&problem.rows)), problem.rows.len());
             let distances = |row: usize, out: &mut [f64]| points.measure(x.row(problem.rows[row]), size, out, size);
             let kernel = Kernel::new(size, gamma, &distances);
@@ -74,7 +74,8 @@ impl Method for Svm {
             problem.rows.iter().zip(solver.weights()).for_each(|(&row, &weight)| weights[row] = weight);
             (weights, (solver.offset(), converged))
         };
-        let (weights, (offsets, converged)): (Vec<_>, (Vec<_>, Vec<_>)) = problems.into_par_iter().map(solve).unzip();
+        let (weights, (offsets, converged)): (Vec<_>, (Vec<_>, Vec<_>)) =
+            parallel::map(problems.len(), solve).into_iter().unzip();
 
         let sums = Linear { weights: Matrix::from_rows(rows, weights), offsets };
         let decisions = (!converged.is_empty()).then(|| Expansion::new(&x, gamma, sums));

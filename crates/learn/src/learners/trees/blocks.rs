@@ -64,10 +64,6 @@ impl Blocks {
         });
     }
 
-    pub fn column_count(&self) -> usize {
-        self.origins.len()
-    }
-
     /// The column of a lane, and a threshold in that column's own units.
     pub fn locate(&self, block: usize, lane: usize, threshold: f64) -> (usize, f64) {
         let column = self.columns[block][lane] as usize;

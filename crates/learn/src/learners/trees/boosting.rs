@@ -1,6 +1,5 @@
 //! Gradient boosting (Friedman 2001): squared error for numbers, and softmax with a tree per class for classes.
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::blocks::{Blocks, WIDTH};
@@ -14,7 +13,7 @@ use crate::learners::{Method, Predictor, Size, Trial};
 use crate::numeric::random_stream;
 use crate::numeric::vector::{add_scaled, gaussian};
 use crate::view::View;
-use crate::{Grid, Matrix, Result};
+use crate::{Grid, Matrix, Result, parallel};
 
 /// The most that one leaf may move a class's log-odds. Newton's step is unbounded where the model is sure and wrong.
 const LARGEST_STEP: f64 = 10.0;
@@ -72,13 +71,13 @@ impl Boosting {
         let grown = if outputs == 2 { 1 } else { outputs };
         let rate = self.learning_rate.value();
         // Handing a small tree to another thread takes longer than growing it.
-        let least_per_task = (4000 / (rows * blocks.lines.len())).max(1);
+        let per_task = (4000 / (rows * blocks.lines.len())).max(1);
 
         for round in 0..self.trees.count() {
             trial.go_on()?;
             let mut residuals = truth.clone();
             add_scaled(residuals.as_mut_slice(), -1.0, link(sums.clone()).as_slice());
-            let grow = |(output, sums): (usize, &mut [f64])| {
+            let grow = |output: usize, sums: &mut [f64]| {
                 let (residuals, mut values) = (residuals.row(output), Matrix::zeros(0, 1));
                 let mut leaf = |entries: &[Entry]| {
                     let step = rate * newton_step(entries.iter().map(|entry| residuals[entry.row as usize]), outputs);
@@ -89,8 +88,14 @@ impl Boosting {
                 let mut random = random_stream(trial.seed, round * outputs + output);
                 Member { tree: grower.grow(&mut entries.clone(), Some(residuals), &mut random, &mut leaf), values }
             };
-            let tasks = sums.as_mut_slice()[..grown * rows].par_chunks_mut(rows).enumerate();
-            model.members.par_extend(tasks.with_min_len(least_per_task).map(grow));
+            let trees =
+                parallel::map_chunks(&mut sums.as_mut_slice()[..grown * rows], per_task * rows, |task, sums| {
+                    (task * per_task..)
+                        .zip(sums.chunks_mut(rows))
+                        .map(|(output, sums)| grow(output, sums))
+                        .collect::<Vec<_>>()
+                });
+            model.members.extend(trees.into_iter().flatten());
         }
         if outputs == 2 {
             for Member { values, .. } in &mut model.members {

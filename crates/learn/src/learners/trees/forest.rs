@@ -1,7 +1,6 @@
 //! Averages of deep trees: random forests (Breiman 2001) and extremely randomised trees (Geurts et al. 2006).
 
 use rand::RngExt;
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::blocks::{Blocks, WIDTH};
@@ -14,7 +13,7 @@ use crate::keys::{Key, Tunable};
 use crate::learners::{Method, Predictor, Size, Trial};
 use crate::numeric::random_stream;
 use crate::view::View;
-use crate::{Grid, Matrix, Result, Target};
+use crate::{Grid, Matrix, Result, Target, parallel};
 
 /// Each tree draws at most this many rows, which bounds the size of the model.
 const MOST_DRAWS: usize = 20_000;
@@ -66,7 +65,7 @@ impl Forest {
     fn fit_with(&self, cut: Cut, trial: &Trial) -> Result<Average> {
         let nursery = Nursery::new(trial);
         let rules = self.rules(cut, trial.x.cols(), trial.y.outputs());
-        let members = (0..self.trees.count()).into_par_iter().map(|index| nursery.grow(rules, index)).collect();
+        let members = parallel::map(self.trees.count(), |index| nursery.grow(rules, index));
         Ok(Average { members, rows: trial.x.rows() })
     }
 

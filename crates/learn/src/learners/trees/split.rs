@@ -94,16 +94,8 @@ impl<'a, S: Simd> Splitter<'a, S> {
         let probes = probes(rows, phase, self.rules.cut);
         for block in (first..self.blocks.lines.len()).chain(0..first) {
             let lines = &self.blocks.lines[block][..];
-            // Where every column is tried anyway, the constant ones need not be found first.
-            let (least, greatest, lanes) =
-                if self.rules.cut == Cut::Best && self.rules.features == self.blocks.column_count() {
-                    (f32x16::splat(self.simd, 0.0), f32x16::splat(self.simd, 0.0), u64::from(u16::MAX))
-                } else {
-                    let (least, greatest) = self.extremes::<false>(lines, 0, rows);
-                    let lanes = self.thin(greatest.simd_gt(least).to_bitmask(), quota.min(wanted));
-                    wanted -= lanes.count_ones();
-                    (least, greatest, lanes)
-                };
+            let (least, greatest) = self.extremes::<false>(lines, 0, rows);
+            let lanes = self.thin(greatest.simd_gt(least).to_bitmask(), quota.min(wanted));
             if lanes == 0 {
                 continue;
             }
@@ -115,7 +107,9 @@ impl<'a, S: Simd> Splitter<'a, S> {
                 for probes in probes.as_chunks::<BATCH>().0.iter().take(rows.entries.len().div_ceil(BATCH)) {
                     let mut thresholds = [least; BATCH];
                     for index in 0..BATCH {
-                        thresholds[index] = self.values::<false>(lines, 0, probes[index]);
+                        // The greatest value splits nothing off, and may be all that a nearly constant column shows.
+                        let values = self.values::<false>(lines, 0, probes[index]);
+                        thresholds[index] = values.simd_eq(greatest).select(least, values);
                     }
                     let gains = self.gains::<BATCH, false>(lines, 0, rows, thresholds);
                     for index in 0..BATCH {
@@ -123,6 +117,7 @@ impl<'a, S: Simd> Splitter<'a, S> {
                     }
                 }
             }
+            wanted -= lanes.count_ones();
             if (wanted == 0 && best.gain >= 0.0) || best.gain >= rows.perfect_gain {
                 break;
             }
