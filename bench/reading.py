@@ -24,7 +24,7 @@ from timing import duration, limit_threads, machine, print_table, ratio
 
 MEGABYTE = 1e6
 CHANNELS = 4
-BLOCK_ROWS = 100_000
+BLOCK_ROWS = 10_000
 ROUNDS = 2
 PEERS = {"pandas": "c", "pandas on pyarrow": "pyarrow"}
 PEER_JOB = """
@@ -59,7 +59,7 @@ def write_csv(path: Path, megabytes: float) -> int:
 
     random.seed(0)
     values = ["".join(f",{random.gauss():.6f}" for _ in range(CHANNELS)) for _ in range(BLOCK_ROWS)]
-    block = "".join(f"S.{row:05}{cells}\n" for row, cells in enumerate(values))
+    block = "".join(f"S.{row:04}{cells}\n" for row, cells in enumerate(values))
     with path.open("w") as file:
         file.write("time" + "".join(f",x{channel}" for channel in range(CHANNELS)) + "\n")
         seconds = 0

@@ -103,12 +103,21 @@ pub(crate) fn rises(values: &[f64]) -> bool {
     steps(values).all(|step| step >= 0.0) && values.first() < values.last()
 }
 
-/// Whether values rise in steps of which nearly all are alike, as a clock's do despite rounding and gaps.
+/// Whether values rise as a clock's do: in like steps but for a few gaps, or along a line but for rounding and jitter.
 fn rises_evenly(values: &[f64]) -> bool {
-    if values.len() < TELLING_LENGTH || !steps(values).all(|step| step > 0.0) {
+    if values.len() < TELLING_LENGTH || !rises(values) {
         return false;
     }
-    matches!((quantile_step(values, 0.1), quantile_step(values, 0.9)), (Some(low), Some(high)) if high < 1.6 * low)
+    let alike = quantile_step(values, 0.1).zip(quantile_step(values, 0.9)).is_some_and(|(low, high)| high < 1.6 * low);
+    (alike && steps(values).all(|step| step > 0.0)) || is_line(values)
+}
+
+/// Whether rising values stay close to the straight line between their ends.
+pub(crate) fn is_line(values: &[f64]) -> bool {
+    values.len() >= TELLING_LENGTH && rises(values) && {
+        let (step, tolerance) = (mean_step(values), 0.01 * (values[values.len() - 1] - values[0]));
+        values.iter().enumerate().all(|(index, value)| (value - values[0] - index as f64 * step).abs() <= tolerance)
+    }
 }
 
 /// A quantile of the steps forward, from a bounded number of them.
@@ -125,7 +134,8 @@ pub(crate) fn timing(column: &Channel, unit: Option<TimeUnit>) -> Option<Timing>
     let gaps = steps(times).enumerate().filter(|(_, step)| !regular(step));
 
     // A coarse clock repeats its stamps, and its first and last ticks are seen only in part.
-    let (first, last) = (steps(times).position(|step| step > 0.0)?, times.windows(2).rposition(|t| t[1] > t[0])?);
+    let (first, last) =
+        (steps(times).position(|step| step > 0.0 && step.is_finite())?, times.windows(2).rposition(|t| t[1] > t[0])?);
     let coarse = first < last && steps(times).any(|step| step == 0.0);
     let steps = steps(if coarse { &times[first + 1..last + 2] } else { times }).filter(regular);
     let (count, span, low, high) =
@@ -135,9 +145,10 @@ pub(crate) fn timing(column: &Channel, unit: Option<TimeUnit>) -> Option<Timing>
     let mean = span / count;
     let spread = (steps.map(|step| (step - mean).powi(2)).sum::<f64>() / count).sqrt();
 
-    let epoch_unit = [(1e17, 1e-9), (1e14, 1e-6), (1e11, 1e-3), (1e9, 1.0)].into_iter().find(|unit| times[0] > unit.0);
+    let start = times[first];
+    let epoch_unit = [(1e17, 1e-9), (1e14, 1e-6), (1e11, 1e-3), (1e9, 1.0)].into_iter().find(|unit| start > unit.0);
     let seconds = unit.map(|unit| unit.seconds).or(epoch_unit.map(|unit| unit.1));
-    let spreadsheet_days = (36_526.0..73_051.0).contains(&times[0]);
+    let spreadsheet_days = (36_526.0..73_051.0).contains(&start);
     let uncertainty = if coarse { (2.0 / count).min(1e-3) } else { ((high - low) / span).clamp(1e-6, 1e-4) };
     Some(Timing {
         column: column.name.clone(),

@@ -48,7 +48,9 @@ pub(crate) fn read(text: &[u8], options: &ReadOptions) -> Result<SignalFile, Pro
         if channel.name == TIME {
             let timing = axis::timing(&channel, Some(TimeUnit { seconds: 1.0 }));
             measured_rate = timing.as_ref().map(|timing| (timing.sample_rate, timing.jitter < STEADY_JITTER));
-            file.add_axis(channel.name, Axis::Time(timing));
+            if file.aside.iter().all(|aside| aside.name != TIME) {
+                file.add_axis(channel.name, Axis::Time(timing));
+            }
         } else if !is_over_time {
             file.set_aside(channel.name, Role::Unreadable("a spectrum or another function that is not of time".into()));
         } else if names::is_label(&channel.name) || options.calls_label(&channel.name) {

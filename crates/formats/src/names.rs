@@ -79,7 +79,7 @@ pub(crate) fn unnamed(index: usize) -> String {
 /// `Torque (Nm)` and `Torque [Nm]` are `Torque` in `Nm`.
 pub(crate) fn split_unit(heading: &str) -> (&str, Option<&str>) {
     let bracketed = |(open, close)| heading.trim_end().strip_suffix(close)?.rsplit_once(open);
-    match [('(', ')'), ('[', ']')].into_iter().find_map(bracketed) {
+    match [('(', ')'), ('[', ']'), ('（', '）')].into_iter().find_map(bracketed) {
         Some((name, unit)) if !name.trim().is_empty() => (name.trim_end(), Some(unit.trim())),
         _ => (heading, None),
     }
@@ -110,7 +110,10 @@ pub(crate) fn time_name(heading: &str) -> Option<(TimeName, Option<TimeUnit>)> {
         Some((TimeName::Sure, unit))
     } else if glued.is_some() || (whole.is_some() && stem.len() > 4) {
         Some((TimeName::Sure, glued.or(whole)))
-    } else if is_among(&stem, "t ts x xaxis") || stem.contains("time") || whole.is_some() && stem.len() > 1 {
+    } else if is_among(&stem, "t ts x xaxis stamp clock when")
+        || stem.contains("time")
+        || whole.is_some() && stem.len() > 1
+    {
         Some((TimeName::IfRising, unit.or(whole))).filter(|_| bracketed.is_none() || unit.is_some())
     } else {
         unit.map(|unit| (TimeName::IfRising, Some(unit)))

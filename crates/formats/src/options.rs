@@ -28,7 +28,12 @@ pub struct ReadOptions {
 impl ReadOptions {
     /// Whether a channel of this name could be among those asked for.
     pub(crate) fn may_want(&self, name: &str) -> bool {
-        self.channels.as_ref().is_none_or(|wanted| wanted.iter().any(|one| names::closeness(one, name).is_some()))
+        self.channels.is_none() || self.names_channel(name)
+    }
+
+    pub(crate) fn names_channel(&self, name: &str) -> bool {
+        let wanted = || self.channels.iter().flatten();
+        wanted().any(|one| one == name) || wanted().any(|one| names::closeness(one, name).is_some())
     }
 
     pub(crate) fn calls_label(&self, name: &str) -> bool {

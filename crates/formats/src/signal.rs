@@ -149,8 +149,18 @@ impl SignalFile {
     pub(crate) fn add_columns(&mut self, columns: Vec<(Heading, Channel)>, options: &ReadOptions) {
         let (first, earlier) = (self.channels.len(), self.timing.take());
         let alone = columns.len() == 1 && !self.aside.iter().any(|aside| aside.role == Role::Unwanted);
-        for (heading, column) in columns {
-            match axis::recognise(&column.name, heading, &column, options) {
+        let mut axes: Vec<_> =
+            columns.iter().map(|(heading, column)| axis::recognise(&column.name, *heading, column, options)).collect();
+        // Time has more names than can be listed, but it usually comes first.
+        if axes.iter().all(Option::is_none)
+            && let Some((Heading::Named, column)) = columns.first()
+            && !options.names_channel(&column.name)
+            && axis::is_line(&column.samples)
+        {
+            axes[0] = Some(options.time_unit.map_or(Axis::Index, |unit| Axis::Time(axis::timing(column, Some(unit)))));
+        }
+        for ((heading, column), axis) in columns.into_iter().zip(axes) {
+            match axis {
                 Some(axis) if !alone || heading == Heading::Clock => _ = self.add_axis(column.name, axis),
                 _ => self.channels.push(column),
             }
@@ -189,6 +199,9 @@ impl SignalFile {
 
     /// The index of the channel that a name stands for, or those of the columns of the matrix that it stands for.
     pub fn find(&self, wanted: &str) -> Result<Vec<usize>, Problem> {
+        if let Some(exact) = self.channels.iter().position(|channel| channel.name == wanted) {
+            return Ok(vec![exact]);
+        }
         let matches: Vec<_> = self.channels.iter().map(|channel| names::closeness(wanted, &channel.name)).collect();
         let Some(&best) = matches.iter().flatten().min() else {
             let aside = self.aside.iter().find(|aside| names::closeness(wanted, &aside.name).is_some());
@@ -223,7 +236,7 @@ impl std::fmt::Display for Aside {
         let name = quoted(&self.name);
         match &self.role {
             Role::Time => write!(f, "{name} is the time"),
-            Role::Index => write!(f, "{name} counts the rows"),
+            Role::Index => write!(f, "{name} is an index or a clock without a unit"),
             Role::Label => write!(f, "{name} holds text or labels"),
             Role::Unwanted => write!(f, "{name} was not asked for"),
             Role::Unreadable(what) => write!(f, "{name} holds {what}"),

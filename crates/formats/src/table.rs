@@ -180,8 +180,11 @@ fn row(record: &Record, width: usize) -> Result<Row, Problem> {
     Err(Problem::Line { line: record.line, cause })
 }
 
+/// Whether a row has no numbers where the next has, and holds a known unit or else nothing over the text columns.
 fn is_units_row(row: &Row, next: &Row) -> bool {
-    let mut over_numbers =
-        row.cells.iter().zip(&next.cells).filter(|(_, below)| is_number(below)).map(|(cell, _)| cell);
-    over_numbers.clone().any(|cell| cell != "-" && names::is_unit(cell)) && !over_numbers.any(|cell| is_number(cell))
+    let pairs = row.cells.iter().map(String::as_str).zip(&next.cells);
+    let (over_numbers, over_text): (Vec<_>, Vec<_>) = pairs.partition(|(_, below)| is_number(below));
+    let known = over_numbers.iter().any(|&(cell, _)| cell != "-" && names::is_unit(cell));
+    let blank = over_text.iter().all(|&(cell, _)| matches!(cell, "" | "-"));
+    (known || blank) && !over_numbers.is_empty() && !over_numbers.iter().any(|(cell, _)| is_number(cell))
 }

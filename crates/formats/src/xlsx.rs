@@ -15,7 +15,7 @@ pub(crate) struct Sheet {
     pub notice: Option<String>,
 }
 
-/// The sheet that was asked for, or else the first visible one that holds anything.
+/// The sheet that was asked for, or else the first visible one that is not a mere cover or note beside the others.
 pub(crate) fn sheet(bytes: &[u8], options: &ReadOptions) -> Result<Sheet, Problem> {
     // The library unpacks without a limit, so the sizes are tested first.
     let (mut archive, mut budget) = (Archive::open(bytes)?, Budget::for_file_of(bytes.len()));
@@ -28,13 +28,12 @@ pub(crate) fn sheet(bytes: &[u8], options: &ReadOptions) -> Result<Sheet, Proble
         Some(wanted) => fold(wanted) == fold(&sheet.name),
         None => sheet.visible == SheetVisible::Visible,
     });
-    for name in chosen.map(|sheet| sheet.name.clone()).collect::<Vec<_>>() {
-        let text = as_text(&mut book, &name, &mut budget)?;
-        if !text.is_empty() {
-            let notice =
-                format!("the sheet {} was read; give --sheet for another of {}", quoted(&name), listed(&names));
-            return Ok(Sheet { text, notice: (names.len() > 1 && options.sheet.is_none()).then_some(notice) });
-        }
+    let chosen: Vec<_> = chosen.map(|sheet| sheet.name.clone()).collect();
+    let texts = chosen.iter().map(|name| as_text(&mut book, name, &mut budget)).collect::<Result<Vec<_>, _>>()?;
+    let fullest = texts.iter().map(|(_, cells)| *cells).max().unwrap_or(0).max(1);
+    if let Some((name, (text, _))) = chosen.iter().zip(texts).find(|(_, (_, cells))| 4 * cells >= fullest) {
+        let notice = format!("the sheet {} was read; give --sheet for another of {}", quoted(name), listed(&names));
+        return Ok(Sheet { text, notice: (names.len() > 1 && options.sheet.is_none()).then_some(notice) });
     }
     Err(Problem::Content(match &options.sheet {
         Some(wanted) => format!("no sheet {} holds anything; the sheets are {}", quoted(wanted), listed(&names)),
@@ -42,9 +41,10 @@ pub(crate) fn sheet(bytes: &[u8], options: &ReadOptions) -> Result<Sheet, Proble
     }))
 }
 
-fn as_text(book: &mut Xlsx<Cursor<&[u8]>>, sheet: &str, budget: &mut Budget) -> Result<Vec<u8>, Problem> {
+/// A sheet as text, and the number of its cells that hold anything.
+fn as_text(book: &mut Xlsx<Cursor<&[u8]>>, sheet: &str, budget: &mut Budget) -> Result<(Vec<u8>, usize), Problem> {
     let mut cells = book.worksheet_cells_reader(sheet).map_err(Problem::damaged)?;
-    let (mut text, mut at) = (Vec::new(), (0, 0));
+    let (mut text, mut at, mut filled) = (Vec::new(), (0, 0), 0);
     while let Some(cell) = cells.next_cell().map_err(Problem::damaged)? {
         let (row, column) = cell.get_position();
         if *cell.get_value() == DataRef::Empty {
@@ -59,9 +59,9 @@ fn as_text(book: &mut Xlsx<Cursor<&[u8]>>, sheet: &str, budget: &mut Budget) -> 
         let before = text.len();
         write_cell(&mut text, cell.get_value())?;
         budget.spend((text.len() - before) as u64)?;
-        at = (row, column);
+        (at, filled) = ((row, column), filled + 1);
     }
-    Ok(text)
+    Ok((text, filled))
 }
 
 fn write_cell(out: &mut Vec<u8>, value: &DataRef) -> io::Result<()> {

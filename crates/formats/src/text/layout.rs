@@ -145,7 +145,13 @@ fn data_start(rows: &[Record], measured: &[(usize, &Kind)]) -> Option<usize> {
         let cell = row.cell(first);
         let garbled = is_garbled_number(cell) && (readable(row) > 0 || has_heading);
         let all_missing = missing(row) == measured.len() && !cell.is_empty() && !cell.starts_with('-');
-        garbled || all_missing || (first_kind.reads(cell) && (has_heading || row.cells.len() > last))
+        let values_beside = || {
+            measured.iter().any(|(column, _)| row.cell(*column).contains(['.', ',']) && is_number(row.cell(*column)))
+        };
+        garbled
+            || (has_heading && !cell.is_empty() && 2 * readable(row) > measured.len() && values_beside())
+            || all_missing
+            || (first_kind.reads(cell) && (has_heading || row.cells.len() > last))
     };
     while start > 0 && flawed(start - 1) {
         start -= 1;

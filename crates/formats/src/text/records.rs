@@ -48,6 +48,8 @@ impl<'a> Scanner<'a> {
         loop {
             let empty = |&byte: &u8| byte == self.separator || matches!(byte, b' ' | b'\t' | b'"' | 0 | 0x1a);
             match self.rest().iter().find(|byte| !empty(byte)) {
+                // This is how a missing value is written in a file of one column.
+                Some(_) if matches!(self.rest(), [b'"', b'"', b'\n' | b'\r', ..]) => break,
                 Some(b'\n' | b'\r') => self.skip_line(),
                 Some(b'`') if self.rest().starts_with(b"```") => self.skip_line(),
                 Some(_) => break,

@@ -18,6 +18,17 @@ pub(super) fn find(text: &[u8], decimal: Option<Decimal>) -> Result<u8, Problem>
         let split = lower.iter().filter(|row| row.cells.len() > 1 && row.cells.iter().all(|cell| test(cell)));
         Ok::<_, Problem>(2 * split.count() > lower.len())
     };
+    // A single column may still have a separator after each value.
+    let trails = |separator: u8| {
+        let rows = Scanner::new(text, NONE).records(if text.trim_ascii_end().ends_with(&[separator]) {
+            HEAD_ROWS
+        } else {
+            0
+        })?;
+        Ok::<_, Problem>(
+            2 * rows.iter().filter(|row| row.cell(0).ends_with(char::from(separator))).count() > rows.len(),
+        )
+    };
     for separator in [b'\t', b';', b'|'] {
         if splits(separator, |_| true)? {
             let mixed_blanks = separator == b'\t' && !splits(separator, |cell| !cell.contains(' '))?;
@@ -26,6 +37,10 @@ pub(super) fn find(text: &[u8], decimal: Option<Decimal>) -> Result<u8, Problem>
     }
     Ok(if splits(b' ', is_number)? {
         b' '
+    } else if trails(b';')? {
+        b';'
+    } else if trails(b',')? {
+        b','
     } else if splits(b',', |_| true)? {
         if is_one_column(text, decimal)? { NONE } else { b',' }
     } else if splits(b' ', |_| true)? {

@@ -146,6 +146,7 @@ def tables() -> None:
     pq.write_table(pa.table({"a": [1, None, 3]}), "null.parquet")
 
     book = openpyxl.Workbook()
+    book.active.append(["Exported by rig 3"])
     signal = book.create_sheet("Signal")
     for row in [["Rig 3"], [], [None, "when", "a", "b"], [None, None, "Nm", "g"]]:
         signal.append(row)

@@ -11,6 +11,7 @@ fn a_trial_table_reads_alike_however_it_was_saved() {
     let clean = "trial,Feed rate (kg/s),loss\nfirst,1.5,0.25\nsecond,1200,3\n";
     let variants = [
         clean.to_owned(),
+        clean.replacen('\n', "\n-,-,bushels\n", 1).replace('(', "（").replace(')', "）"),
         clean.replace(',', ";").replace('.', ","),
         clean.replace(',', " \t ").replace('\n', "\r\n"),
         clean.replace("1200", "\"1,200\"").replace('\n', ",\n") + ",,,\n",

@@ -145,6 +145,15 @@ fn signals_that_are_named_like_a_time_stay_channels() {
 }
 
 #[test]
+fn a_first_column_that_rises_in_a_line_is_no_channel_whatever_its_name() {
+    let text = clean().replace("time", "aika");
+    assert_eq!(names(&read_bytes(&text).unwrap()), ["a", "b"]);
+    assert_eq!(names(&read_with(&text, &wanting(&["aika"])).unwrap()), ["aika"]);
+    let file = read_with(&text, &ReadOptions { time_unit: "s".parse().ok(), ..ReadOptions::default() }).unwrap();
+    assert_eq!(file.channels[0].sample_rate, Some(RATE));
+}
+
+#[test]
 fn decimal_commas_in_a_single_column() {
     let one_column =
         |text: &str| read_bytes(text).map(|file| file.channels.into_iter().map(|c| c.samples).collect::<Vec<_>>());
@@ -153,6 +162,9 @@ fn decimal_commas_in_a_single_column() {
     assert_eq!(one_column("1,5\n2,05\n7").unwrap(), [[1.5, 2.05, 7.0]]);
     assert_eq!(one_column("p,q\n1,5\n2,25\n7,5").unwrap(), [[1.0, 2.0, 7.0], [5.0, 25.0, 5.0]]);
     assert_eq!(one_column("1,5\n2,-25\n7,5").unwrap().len(), 2);
+
+    assert_eq!(one_column("torque;\n1,5;\n2,25;\n").unwrap(), [[1.5, 2.25]]);
+    assert_eq!(one_column("torque,\n1.5,\n2.25,\n").unwrap(), [[1.5, 2.25]]);
 
     let open = "1,5\n2,25\n7,5";
     assert_says(one_column(open).unwrap_err(), &["line 1", "`1,5`", "--decimal"]);
@@ -195,6 +207,9 @@ fn a_bad_row_is_named_and_never_skipped() {
             );
         }
     }
+    assert_says(read_bytes(with_line(2, "zero,1.5,2.5")).unwrap_err(), &["line 2", "`zero`"]);
+    assert_eq!(read_bytes(with_line(2, "inf,1,2")).unwrap().channels[0].sample_rate, Some(RATE));
+    assert_says(read_bytes("x\n1.5\n\"\"\n2\n").unwrap().channels[0].first_flaw(0..3).unwrap(), &["sample 1 (line 3)"]);
     assert_says(read_bytes("x\nca. 1.5\n2\n3\n4").unwrap_err(), &["line 2", "`ca. 1.5`"]);
     assert_says(read_bytes(format!("{clean}Total,1,2")).unwrap_err(), &["line 66", "totals"]);
     assert_says(read_bytes("time,a\n").unwrap_err(), &["expected rows of numbers"]);
