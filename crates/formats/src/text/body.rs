@@ -26,7 +26,9 @@ pub(super) struct Plan {
 pub(super) struct Part {
     pub channels: Vec<Channel>,
     pub labels: Vec<Labels>,
-    rows: usize,
+    pub rows: usize,
+    /// The line on which the last row starts.
+    pub last_line: usize,
     lines: usize,
 }
 
@@ -39,9 +41,7 @@ impl Plan {
             // Each piece has a vector for every column, so wide rows go in larger pieces.
             let pieces = whole_rows(&block, self.separator, PIECE_BYTES.max(self.columns.len() * 256), complete);
             let parts: Vec<_> = pieces.par_iter().map(|piece| self.parse(piece)).collect();
-            for part in parts {
-                all.append(part.map_err(|problem| after_lines(problem, all.lines))?);
-            }
+            all.append(parts)?;
             if complete {
                 all.channels.iter_mut().for_each(|channel| channel.samples.shrink_to_fit());
                 return Ok(all);
@@ -56,7 +56,13 @@ impl Plan {
 
     fn empty_part(&self) -> Part {
         let width = self.columns.len();
-        Part { channels: vec![Channel::default(); width], labels: vec![Labels::default(); width], rows: 0, lines: 0 }
+        Part {
+            channels: vec![Channel::default(); width],
+            labels: vec![Labels::default(); width],
+            rows: 0,
+            last_line: 0,
+            lines: 0,
+        }
     }
 
     fn parse(&self, piece: &[u8]) -> Result<Part, Problem> {
@@ -72,7 +78,7 @@ impl Plan {
             let row = self.parse_row(&mut scanner, &mut kinds, &mut part);
             scanner.check_quotes()?;
             row.map_err(|cause| Problem::Line { line, cause })?;
-            part.rows += 1;
+            (part.rows, part.last_line) = (part.rows + 1, line);
         }
         Ok(Part { lines: scanner.line - 1, ..part })
     }
@@ -85,8 +91,8 @@ impl Plan {
                 return Err(format!("expected {} cells, as in the other rows, but found {index}", self.least_cells));
             }
             if !scanner.row_ended
-                && matches!(kind, Kind::Numbers(None | Some(Decimal::Point)))
-                && let Some(value) = scanner.plain_number()
+                && let Kind::Numbers(mark) = kind
+                && let Some(value) = scanner.plain_number(if *mark == Some(Decimal::Comma) { b',' } else { b'.' })
             {
                 channel.samples.push(value);
                 continue;
@@ -140,16 +146,27 @@ impl Plan {
 }
 
 impl Part {
-    fn append(&mut self, next: Self) {
-        for (all, more) in self.channels.iter_mut().zip(next.channels) {
-            all.samples.extend(more.samples);
-            all.flawed_lines.extend(more.flawed_lines.iter().map(|(row, line)| (row + self.rows, line + self.lines)));
+    fn append(&mut self, parts: Vec<Result<Self, Problem>>) -> Result<(), Problem> {
+        let mut sound = Vec::new();
+        for part in parts {
+            let next = part.map_err(|problem| after_lines(problem, self.lines))?;
+            for (all, more) in self.channels.iter_mut().zip(&next.channels) {
+                all.flawed_lines
+                    .extend(more.flawed_lines.iter().map(|(row, line)| (row + self.rows, line + self.lines)));
+            }
+            for (all, more) in self.labels.iter_mut().zip(next.labels) {
+                more.runs.iter().for_each(|(row, value)| all.push(row + self.rows, value));
+            }
+            self.last_line = if next.rows > 0 { self.lines + next.last_line } else { self.last_line };
+            self.rows += next.rows;
+            self.lines += next.lines;
+            sound.push(next.channels);
         }
-        for (all, more) in self.labels.iter_mut().zip(next.labels) {
-            more.runs.iter().for_each(|(row, value)| all.push(row + self.rows, value));
-        }
-        self.rows += next.rows;
-        self.lines += next.lines;
+        // Touching fresh memory is a good share of the work, so the columns grow in parallel.
+        let columns =
+            self.channels.par_iter_mut().enumerate().with_min_len(if sound.len() > 1 { 1 } else { usize::MAX });
+        columns.for_each(|(column, all)| sound.iter().for_each(|part| all.samples.extend(&part[column].samples)));
+        Ok(())
     }
 }
 

@@ -105,6 +105,11 @@ pub(crate) fn read(format: &'static str, mut stream: impl Read, options: &ReadOp
     block.drain(..offset);
     let values = plan.read(block, line, stream)?;
 
+    // With one column, an empty row and a missing value look the same.
+    if let ([_], empty @ 1..) = (&columns[..], (values.last_line + 1).saturating_sub(line + values.rows)) {
+        file.notices.push(format!("{empty} of the lines among the samples had no value, and were passed over"));
+    }
+
     let mut measured = Vec::new();
     let filled = values.channels.into_iter().zip(values.labels);
     for (((name, kind), column), (mut channel, labels)) in plan.columns.into_iter().zip(columns).zip(filled) {
@@ -143,7 +148,9 @@ fn plan(columns: &[Column], data: &[Record], separator: u8, options: &ReadOption
     let planned = |(index, (name, column)): (usize, (String, &Column))| {
         let labels = options.calls_label(&name) || names::is_label(&name);
         let (kind, role) = match &column.kind {
-            Kind::Empty if !labels => (Kind::Empty, None),
+            Kind::Empty if !labels => {
+                (Kind::Empty, column.heading.as_ref().map(|_| Role::Unreadable("no values in the top rows".to_owned())))
+            }
             kind if labels || !kind.is_measured() => {
                 (if options.keep_labels { Kind::Text } else { Kind::Empty }, Some(Role::Label))
             }

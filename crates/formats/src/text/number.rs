@@ -23,6 +23,31 @@ pub fn parse(cell: &str, decimal: Option<Decimal>) -> Option<f64> {
     sound.then(|| ungrouped((groups.concat() + fraction).as_bytes(), mark as u8)).flatten().map(|value| sign * value)
 }
 
+/// The number at the start of `text`, and its length.
+///
+/// Up to 15 digits are exact in an `f64`, and so is a power of ten up to that, so one division rounds correctly.
+#[inline(always)]
+pub(super) fn leading(text: &[u8], mark: u8) -> Option<(f64, usize)> {
+    const POWERS: [f64; 16] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
+    let add_digits = |mut end: usize, mut value: i64| {
+        while let Some(digit @ 0..=9) = text.get(end).map(|byte| byte.wrapping_sub(b'0')) {
+            (end, value) = (end + 1, value.wrapping_mul(10).wrapping_add(i64::from(digit)));
+        }
+        (end, value)
+    };
+    // The sign of a signal cannot be predicted, so it takes no branch.
+    let sign = usize::from(*text.first()? == b'-');
+    let (whole_end, whole) = add_digits(sign, 0);
+    let fraction_start = whole_end + usize::from(text.get(whole_end) == Some(&mark));
+    let (end, digits) = add_digits(fraction_start, whole);
+    let decimals = end - fraction_start;
+    if whole_end > sign && whole_end - sign + decimals < POWERS.len() && !matches!(text.get(end), Some(b'e' | b'E')) {
+        let size = digits as f64 / POWERS[decimals];
+        return Some((f64::from_bits(size.to_bits() | (sign as u64) << 63), end));
+    }
+    if mark == b'.' { fast_float2::parse_partial(text).ok() } else { None }
+}
+
 /// A number without thousands separators.
 #[inline]
 pub(super) fn ungrouped(cell: &[u8], mark: u8) -> Option<f64> {

@@ -4,6 +4,7 @@
 
 use std::borrow::Cow;
 
+use super::number;
 use crate::{Problem, Result, limits};
 
 /// A row as text, without its empty cells at the end.
@@ -79,7 +80,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Steps over the separator or line end at which the scanner stands.
-    #[inline]
+    #[inline(always)]
     fn end_cell(&mut self) {
         if self.separator == b' ' {
             self.skip_blanks();
@@ -98,11 +99,11 @@ impl<'a> Scanner<'a> {
         self.row_ended = true;
     }
 
-    /// Reads the next cell if it is a finite number with a decimal point and nothing else. This is the fast path.
-    #[inline]
-    pub fn plain_number(&mut self) -> Option<f64> {
+    /// Reads the next cell if it is a finite number with this decimal mark, and nothing else. This is the fast path.
+    #[inline(always)]
+    pub fn plain_number(&mut self, mark: u8) -> Option<f64> {
         self.skip_blanks();
-        let (value, length) = fast_float2::parse_partial::<f64, _>(self.rest()).ok()?;
+        let (value, length) = number::leading(self.rest(), mark).filter(|_| mark != self.separator)?;
         if !value.is_finite() || self.rest().get(length).is_some_and(|&byte| !self.ends_cell(byte)) {
             return None;
         }

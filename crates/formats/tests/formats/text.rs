@@ -1,4 +1,5 @@
 use loadsift_formats::Decimal;
+use rand::{RngExt, SeedableRng};
 
 use crate::*;
 
@@ -237,4 +238,25 @@ fn a_file_of_many_blocks_keeps_its_rows_labels_and_line_numbers() {
         assert_eq!(file.labels[0].runs.iter().map(|run| run.0).collect::<Vec<_>>(), [0, 200_000, 400_000]);
         assert_says(read_bytes(text + "x,run,1").unwrap_err(), &[&format!("line {}:", lines * ROWS + 2)]);
     }
+}
+
+#[test]
+fn every_number_reads_to_the_nearest_f64() {
+    let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(0);
+    let mut number = |index: usize| {
+        let (value, digits) = (random.random_range(-1.0..1.0) * 10_f64.powi(random.random_range(-3..17)), index % 19);
+        if index.is_multiple_of(7) { format!("{value:.digits$e}") } else { format!("{value:.digits$}") }
+    };
+    let cells: Vec<_> = (0..50_000).map(&mut number).collect();
+    let expected: Vec<_> = cells.iter().map(|cell| cell.parse::<f64>().unwrap().to_bits()).collect();
+    for mark in [".", ","] {
+        let file = read_bytes(format!("x\n{}", cells.join("\n").replace('.', mark))).unwrap();
+        assert!(file.channels[0].samples.iter().map(|x| x.to_bits()).eq(expected.iter().copied()));
+    }
+}
+
+#[test]
+fn empty_lines_in_a_single_column_and_empty_columns_are_mentioned() {
+    assert_says(read_bytes("x\n1.5\n\n2\n\n").unwrap().notices.concat(), &["1 of the lines"]);
+    assert_says(read_with("x,y\n1.5,\n2,\n", &wanting(&["y"])).unwrap_err(), &["`y` holds no values"]);
 }
