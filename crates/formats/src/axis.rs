@@ -121,7 +121,7 @@ pub(crate) fn is_line(values: &[f64]) -> bool {
 }
 
 /// A quantile of the steps forward, from a bounded number of them.
-fn quantile_step(values: &[f64], share: f64) -> Option<f64> {
+pub(crate) fn quantile_step(values: &[f64], share: f64) -> Option<f64> {
     let mut forward: Vec<f64> = steps(values).filter(|&step| step > 0.0).take(100_000).collect();
     let rank = (forward.len().checked_sub(1)? as f64 * share) as usize;
     Some(*forward.select_nth_unstable_by(rank, f64::total_cmp).1)

@@ -9,6 +9,7 @@ mod layout;
 pub(crate) mod number;
 pub(crate) mod records;
 mod separator;
+pub(crate) mod stream;
 
 use std::collections::BTreeMap;
 use std::io::Read;
@@ -27,7 +28,7 @@ use crate::{Channel, Labels, Problem, ReadOptions, Result, Role, SignalFile, lim
 pub(crate) const HEAD_ROWS: usize = 400;
 
 /// A stream as UTF-8. A byte-order mark overrules the `encoding`.
-pub(crate) fn decoded<R: Read>(stream: R, encoding: Option<&str>) -> Result<impl Read + use<R>, Problem> {
+pub fn decoded<R: Read>(stream: R, encoding: Option<&str>) -> Result<impl Read + use<R>, Problem> {
     let unknown = |label| Problem::Content(format!("unknown encoding `{label}`; try windows-1252, utf-16le or gbk"));
     let encoding = encoding.map(|label| Encoding::for_label(label.as_bytes()).ok_or_else(|| unknown(label)));
     Ok(DecodeReaderBytesBuilder::new().encoding(encoding.transpose()?).bom_override(true).strip_bom(true).build(stream))

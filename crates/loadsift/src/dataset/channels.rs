@@ -110,3 +110,13 @@ fn check_alike(channels: &[&Channel], cut_short: bool) -> Result<(), String> {
         None => Ok(()),
     }
 }
+
+/// The channels of `file` that a model with the channels `names` takes, and whether only their order decided that.
+pub fn match_channels(
+    file: &SignalFile,
+    given: Option<&[String]>,
+    names: &[String],
+) -> Result<(Vec<usize>, bool), String> {
+    let reference = Reference { names: names.to_vec(), owner: "the model".to_owned() };
+    choose(file, given, Some(&reference)).map(|choice| (choice.columns, choice.by_position))
+}

@@ -22,6 +22,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::channels::match_channels;
 pub use self::checks::{Finding, Spoiler, check_file};
 pub use self::error::{Error, Result};
 pub use self::listing::lists_recordings;

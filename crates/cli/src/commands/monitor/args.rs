@@ -1,0 +1,84 @@
+//! The monitor's flags.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use loadsift::About;
+use loadsift::live::{Hop, Settings};
+
+use super::input::Format;
+use super::mqtt;
+use crate::args::Reading;
+
+const EXAMPLES: &str = "\
+Examples:
+  loadsift monitor drum.loadsift --replay today.csv
+  logger | loadsift monitor drum.loadsift --hop 0.1s --changes
+  loadsift monitor drum.loadsift --mqtt mqtts://broker --topic 'rigs/+/torque' --publish loads";
+
+const LEAST_DEFAULT_TIMEOUT: Duration = Duration::from_secs(5);
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// A model file
+    pub model: PathBuf,
+    /// How the samples are written [default: text or JSON, by the first line; JSON over MQTT]
+    #[arg(long)]
+    pub format: Option<Format>,
+    /// Multiply raw samples by this, as from an ADC's counts to the model's unit
+    #[arg(long, value_name = "X", requires = "format", allow_negative_numbers = true, value_parser = factor)]
+    pub scale: Option<f64>,
+    /// Do not check the rate, or look for gaps, in a time or index column
+    #[arg(long)]
+    pub ignore_time: bool,
+    /// Play a recording or a data set at its own speed, in place of standard input
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["format", "topic"])]
+    pub replay: Option<PathBuf>,
+    /// Replay this many times faster
+    #[arg(long, value_name = "X", requires = "replay", value_parser = positive)]
+    pub speed: Option<f64>,
+    /// Step between windows: samples (256) or time (0.1s, 50ms) [default: one window]
+    #[arg(long, value_name = "LENGTH")]
+    hop: Option<Hop>,
+    /// Windows that the state is drawn from [default: 3, or more with a short hop]
+    #[arg(long, value_name = "N")]
+    debounce: Option<usize>,
+    /// How far a number must move to change the state [default: a quarter of its interval]
+    #[arg(long, value_name = "X")]
+    deadband: Option<f64>,
+    /// Seconds without a window before the state is "no signal" [default: 5, or two windows]
+    #[arg(long, value_name = "SECONDS", value_parser = positive)]
+    timeout: Option<f64>,
+    /// Print only changes of state
+    #[arg(long)]
+    pub changes: bool,
+    /// Most windows that may wait to be judged [default: 4096, or as many as fit in 64 MiB]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    pub backlog: Option<u32>,
+    #[command(flatten)]
+    pub mqtt: mqtt::Args,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+impl Args {
+    pub fn settings(&self) -> Settings {
+        Settings { hop: self.hop, debounce: self.debounce, deadband: self.deadband }
+    }
+
+    pub fn timeout(&self, about: &About) -> loadsift::Result<Duration> {
+        let seconds = |seconds| Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX);
+        let samples = self.settings().hop(about)?.max(about.window.length());
+        let two_windows = seconds(2.0 * samples as f64 / about.sample_rate / self.speed.unwrap_or(1.0));
+        Ok(self.timeout.map_or(two_windows.max(LEAST_DEFAULT_TIMEOUT), seconds))
+    }
+}
+
+fn factor(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|number: &f64| number.is_normal()).ok_or("expected a number other than 0")
+}
+
+fn positive(text: &str) -> Result<f64, &'static str> {
+    factor(text).ok().filter(|number| *number > 0.0).ok_or("expected a number above 0")
+}

@@ -1,1 +1,0 @@
-//! `loadsift monitor`.

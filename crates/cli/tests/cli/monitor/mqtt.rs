@@ -1,0 +1,143 @@
+//! The monitor against a real Mosquitto.
+
+use serde_json::json;
+
+use super::broker::Broker;
+use super::running::{Running, command, eventually, piped};
+use super::{WINDOW, field, high, low, raw};
+use crate::sandbox::Sandbox;
+
+const LOW: &str = r#"{"state":"low"}"#;
+const HIGH: &str = r#"{"state":"high"}"#;
+const NO_SIGNAL: &str = r#"{"state":"no signal"}"#;
+
+/// A monitor that has subscribed, and publishes to `out`.
+fn online(sandbox: &Sandbox, broker: &Broker, flags: &str) -> Running {
+    let monitor = Running::start(&mut command(sandbox, &format!("--mqtt {} --publish out {flags}", broker.url())));
+    broker.peer("out/status").awaits("online");
+    monitor
+}
+
+/// Waits until a new subscriber is handed `payload` as the retained message.
+#[track_caller]
+fn assert_retained(broker: &Broker, topic: &str, payload: &str) {
+    broker.peer(topic).awaits(payload);
+    let message = broker.peer(topic).message();
+    assert!(message.retain && message.payload == payload, "{:?}", message.payload);
+}
+
+#[test]
+fn two_streams_keep_their_own_windows_and_states() {
+    let sandbox = Sandbox::with_model();
+    let Some(broker) = Broker::open(&sandbox) else { return };
+    // The wildcard takes in the monitor's own topics too.
+    let (monitor, peer) = (online(&sandbox, &broker, "--topic #"), broker.peer("out"));
+    for (low, high) in low(3).chunks(50).zip(high(3).chunks(50)) {
+        peer.send_json("rigs/status", json!(low));
+        peer.send_json("rigs/b \"é\"", json!({ "torque": high }));
+    }
+    let published: Vec<_> = (0..6).map(|_| peer.json()).collect();
+    for (stream, class) in [("rigs/status", "low"), ("rigs/b \"é\"", "high")] {
+        let own: Vec<_> = published.iter().filter(|line| line["stream"] == stream).cloned().collect();
+        assert_eq!(field(&own, "start"), [0, WINDOW, 2 * WINDOW]);
+        assert_eq!(field(&own, "prediction"), [class; 3]);
+        assert_retained(&broker, &format!("out/state/{stream}"), &json!({ "state": class }).to_string());
+    }
+    let ended = monitor.terminate();
+    assert_eq!(ended.lines, published);
+    ended.reports(json!({ "windows": 6 }), &[]);
+    assert_retained(&broker, "out/status", "offline");
+    assert_retained(&broker, "out/state/rigs/status", NO_SIGNAL);
+}
+
+#[test]
+fn a_broker_restart_is_a_gap_and_the_state_is_retained_again() {
+    let sandbox = Sandbox::with_model();
+    let Some(mut broker) = Broker::open(&sandbox) else { return };
+    let (mut monitor, peer) = (online(&sandbox, &broker, "--topic in --format f64"), broker.peer("out"));
+    peer.send("in", raw(&low(2)[..WINDOW + 30]));
+    assert_eq!(peer.json()["start"], 0);
+
+    broker.stop();
+    monitor.says("trying again");
+    monitor.says("refused");
+    eventually("the broker has its port again", || broker.start().then_some(()));
+    assert_retained(&broker, "out/status", "online");
+    assert_retained(&broker, "out/state", LOW);
+    let peer = broker.peer("out");
+    peer.send("in", raw(&low(1)));
+    assert_eq!(peer.json()["start"], WINDOW + 30);
+    assert!(monitor.terminate().summary["failed_connections"].as_u64() >= Some(2));
+}
+
+#[test]
+fn bad_messages_are_counted_and_the_streams_go_on() {
+    let sandbox = Sandbox::with_model();
+    let Some(broker) = Broker::open(&sandbox) else { return };
+    let (old, stale) = (broker.peer("in/old"), json!(high(1)).to_string());
+    old.retain("in/old", &stale);
+    old.awaits(&stale);
+    let (monitor, peer) = (online(&sandbox, &broker, "--topic in/+ --max-streams 2"), broker.peer("out"));
+    let part = json!(low(1)[..100]);
+    peer.send_json("in/a", part.clone());
+    peer.send_json("in/b", part.clone());
+    peer.send_json("in/c", json!(low(1)));
+    for bad in [&b"not json"[..], b"", b"\xff\xfe", b"[[1],[2]]", b"{\"seq\": -1}", &vec![b' '; 9 << 20]] {
+        peer.send("in/a", bad);
+    }
+    peer.send_json("in/a", json!(low(1)));
+    assert_eq!(field(&[peer.json()], "start"), [100]);
+    peer.send_json("in/b", part);
+    assert_eq!(field(&[peer.json()], "start"), [0]);
+    monitor.terminate().reports(
+        json!({ "windows": 2, "bad_messages": 6, "refused_messages": 1 }),
+        &["`in/a`: expected a JSON block, but got `not json`", "8 MiB", "`in/c`: the limit of 2 streams", "`in/old`"],
+    );
+}
+
+#[test]
+fn overload_drops_the_oldest_whole_windows_and_says_how_many() {
+    let sandbox = Sandbox::with_model();
+    let Some(broker) = Broker::open(&sandbox) else { return };
+    let flags = "--topic in --format f64 --backlog 4 --hop 1 --threads 1";
+    let (mut monitor, samples) = (online(&sandbox, &broker, flags), low(200));
+    // Cutting a window is a copy, so the judge cannot keep up with one message that holds this many.
+    broker.peer("unused").send("in", raw(&samples));
+    let (windows, mut next, mut judged) = ((samples.len() - WINDOW + 1) as u64, 0, 0);
+    while next < windows {
+        let line = monitor.line();
+        next += line["dropped"].as_u64().unwrap_or(0);
+        assert_eq!((&line["start"], &line["prediction"]), (&json!(next), &json!("low")));
+        (next, judged) = (next + 1, judged + 1);
+    }
+    monitor.terminate().reports(json!({ "windows": judged, "dropped_windows": windows - judged }), &["overloaded"]);
+}
+
+#[test]
+fn silence_and_a_crash_both_show_at_the_broker() {
+    let sandbox = Sandbox::with_model();
+    let Some(broker) = Broker::open(&sandbox) else { return };
+    let flags = "--topic in/+ --timeout 0.2 --max-streams 1";
+    let (monitor, peer) = (online(&sandbox, &broker, flags), broker.peer("out/state/+/+"));
+    peer.send_json("in/a", json!(low(1)));
+    assert_eq!(peer.awaits(LOW).topic, "out/state/in/a");
+    assert_retained(&broker, "out/state/in/a", NO_SIGNAL);
+
+    // A silent stream gives up its place.
+    peer.send_json("in/b", json!(high(1)));
+    assert_eq!(peer.awaits(HIGH).topic, "out/state/in/b");
+
+    monitor.process.signal("KILL");
+    assert_retained(&broker, "out/status", "offline");
+}
+
+#[test]
+fn standard_input_can_be_published() {
+    let sandbox = Sandbox::with_model();
+    let Some(broker) = Broker::open(&sandbox) else { return };
+    let peer = broker.peer("out");
+    let ended = piped(&sandbox, &format!("--format f64 --mqtt {} --publish out", broker.url()), raw(&low(300)));
+    ended.reports(json!({ "windows": 300 }), &[]);
+    assert_eq!((0..300).map(|_| peer.json()).collect::<Vec<_>>(), ended.lines);
+    assert_retained(&broker, "out/state", NO_SIGNAL);
+}

@@ -1,0 +1,177 @@
+//! Delimited text that arrives a few lines at a time.
+//!
+//! Its top decides the layout, as a file's does. But a row that breaks the layout is reported, and reading goes on.
+
+use std::io;
+
+use super::body::Plan;
+use super::layout::{Kind, Layout};
+use super::records::Scanner;
+use super::{HEAD_ROWS, plan, read, separator};
+use crate::names::quoted;
+use crate::{Channel, Problem, ReadOptions, Result, Role, SignalFile, axis};
+
+/// A clock whose steps vary by more than this share cannot show where rows are missing.
+const MOST_JITTER: f64 = 0.1;
+
+/// Reads the rows of a stream whose lines end with line feeds.
+pub struct RowReader {
+    plan: Plan,
+    first_row: usize,
+    kept: Vec<usize>,
+    pace: Option<Pace>,
+}
+
+/// What some lines held.
+pub enum Rows<'a> {
+    /// Finite samples in a row, for each channel that is kept.
+    Samples(&'a [&'a [f64]]),
+    /// A line that is not a row of the table.
+    Bad(Problem),
+    /// A row in which a sample is missing, NaN or infinite.
+    Missing(Problem),
+    /// The time or the index jumps before the next row.
+    Gap(Problem),
+}
+
+/// A time or index column that steps evenly.
+struct Pace {
+    column: usize,
+    longest_step: f64,
+    last: f64,
+}
+
+impl RowReader {
+    /// More rows than this do not change what [`Self::open`] finds.
+    pub const TELLING_ROWS: usize = HEAD_ROWS;
+
+    /// A reader for the stream that starts with the whole lines `top`, and the sound rows among those as a file.
+    pub fn open(top: &[u8], options: &ReadOptions) -> Result<(Self, SignalFile), Problem> {
+        let options = &ReadOptions { skip_lines: 0, ..options.clone() };
+        // A stray quotation mark would take all the lines below it into one cell.
+        let mut top = top.to_vec();
+        for line in top.split_mut(|&byte| byte == b'\n') {
+            if memchr::memchr_iter(b'"', line).count() % 2 == 1 {
+                line.iter_mut().filter(|byte| **byte == b'"').for_each(|byte| *byte = b'\'');
+            }
+        }
+        let separator = separator::find(&top, options.decimal)?;
+        let head = Scanner::new(&top, separator).records(HEAD_ROWS)?;
+        let Layout { columns, start, .. } = Layout::of(&head, separator, options.decimal)?;
+        let plan = plan(&columns, &head[start..], separator, options, &mut SignalFile::default());
+
+        let (preamble, rows) = top.split_at(head[start].offset);
+        let is_sound = |row: &&[u8]| plan.read(row.to_vec(), 1, io::empty()).is_ok();
+        let sound = lines(rows).take(HEAD_ROWS).filter(is_sound).collect::<Vec<_>>().concat();
+        let file = read("delimited text", &[preamble, &sound].concat()[..], options)?.finish(options)?;
+        let pace = Pace::of(&file, &plan, &plan.read(sound, 1, io::empty())?.channels);
+        Ok((Self { plan, first_row: preamble.len(), kept: Vec::new(), pace }, file))
+    }
+
+    /// Where the rows start in the top, in bytes.
+    pub fn first_row(&self) -> usize {
+        self.first_row
+    }
+
+    /// Chooses the channels to read, from those of the top. Other columns may then hold anything.
+    pub fn keep<'a>(&mut self, channels: impl IntoIterator<Item = &'a Channel>) -> Result<(), Problem> {
+        let lost = |name| Problem::Content(format!("bad rows at the top leave the column {} in doubt", quoted(name)));
+        let column = |channel: &'a Channel| column_of(&self.plan, &channel.name).ok_or_else(|| lost(&channel.name));
+        self.kept = channels.into_iter().map(column).collect::<Result<_, _>>()?;
+        for (index, (_, kind)) in self.plan.columns.iter_mut().enumerate() {
+            if !self.kept.contains(&index) && self.pace.as_ref().is_none_or(|pace| pace.column != index) {
+                *kind = Kind::Empty;
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether a time or index column shows where rows are missing.
+    pub fn sees_gaps(&self) -> bool {
+        self.pace.is_some()
+    }
+
+    /// Stops looking for gaps in the time or index column.
+    pub fn ignore_gaps(&mut self) {
+        self.pace = None;
+    }
+
+    /// Reads whole lines, of which the first has the number `first_line`, and tells `each` what they hold, in order.
+    pub fn read<E>(
+        &mut self,
+        text: &[u8],
+        first_line: usize,
+        mut each: impl FnMut(Rows) -> Result<(), E>,
+    ) -> Result<(), E> {
+        if let Ok(part) = self.plan.read(text.to_vec(), first_line, io::empty())
+            && self.missing(&part.channels).is_none()
+            && self.pace.as_mut().is_none_or(|pace| pace.follows(&part.channels))
+        {
+            return each(Rows::Samples(&self.samples(&part.channels)));
+        }
+        (first_line..).zip(lines(text)).try_for_each(|(line, text)| self.read_line(text, line, &mut each))
+    }
+
+    fn read_line<E>(&mut self, text: &[u8], line: usize, mut each: impl FnMut(Rows) -> Result<(), E>) -> Result<(), E> {
+        let row = match self.plan.read(text.to_vec(), line, io::empty()) {
+            Ok(part) => part.channels,
+            Err(problem) => {
+                self.pace.iter_mut().for_each(|pace| pace.last = f64::NAN);
+                return each(Rows::Bad(problem));
+            }
+        };
+        if let Some(pace) = &mut self.pace
+            && !pace.follows(&row)
+        {
+            let (name, value) = (quoted(&self.plan.columns[pace.column].0), row[pace.column].samples[0]);
+            let cause = format!("a gap: {name} jumps by {:.3e}", value - std::mem::replace(&mut pace.last, value));
+            each(Rows::Gap(Problem::Line { line, cause }))?;
+        }
+        match self.missing(&row) {
+            None => each(Rows::Samples(&self.samples(&row))),
+            Some(name) => {
+                let cause = format!("{} is missing, NaN or infinite", quoted(name));
+                each(Rows::Missing(Problem::Line { line, cause }))
+            }
+        }
+    }
+
+    fn samples<'a>(&self, columns: &'a [Channel]) -> Vec<&'a [f64]> {
+        self.kept.iter().map(|&index| &columns[index].samples[..]).collect()
+    }
+
+    /// The name of a channel that lacks a sample.
+    fn missing(&self, columns: &[Channel]) -> Option<&str> {
+        let flawed = self.kept.iter().find(|&&index| !columns[index].flawed_lines.is_empty());
+        flawed.map(|&index| self.plan.columns[index].0.as_str())
+    }
+}
+
+impl Pace {
+    fn of(file: &SignalFile, plan: &Plan, columns: &[Channel]) -> Option<Self> {
+        let index = file.aside.iter().find(|aside| aside.role == Role::Index);
+        let clock = file.timing.as_ref().filter(|timing| timing.jitter <= MOST_JITTER);
+        let column = column_of(plan, index.map(|aside| &aside.name).or(clock.map(|timing| &timing.column))?)?;
+        let usual = axis::quantile_step(&columns[column].samples, 0.9)?;
+        // Where a step is one unit of the last digit, rounding alone may double it.
+        let may_be_rounded = index.is_none() && (usual.log10() - usual.log10().round()).abs() < 1e-3;
+        Some(Self { column, longest_step: usual * if may_be_rounded { 2.5 } else { 1.5 }, last: f64::NAN })
+    }
+
+    /// Says whether these rows follow on without a gap, and if so moves past them.
+    fn follows(&mut self, columns: &[Channel]) -> bool {
+        let is_gap = |step: f64| step < 0.0 || step > self.longest_step;
+        let step = |last: f64, &next: &f64| (!is_gap(next - last)).then_some(next);
+        let last = columns[self.column].samples.iter().try_fold(self.last, step);
+        self.last = last.unwrap_or(self.last);
+        last.is_some()
+    }
+}
+
+fn column_of(plan: &Plan, name: &str) -> Option<usize> {
+    plan.columns.iter().position(|(own, kind)| own == name && kind.is_measured())
+}
+
+fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text.split_inclusive(|&byte| byte == b'\n')
+}
