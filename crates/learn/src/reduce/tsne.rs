@@ -60,7 +60,7 @@ impl Tsne {
             parallel::map_chunks(&mut forces, ROWS_PER_TASK, |chunk, forces| {
                 dispatch!(Level::new(), simd => {
                     for (row, forces) in (chunk * ROWS_PER_TASK..).zip(forces) {
-                        *forces = layout.forces(simd, places[row], &pulls[row]);
+                        *forces = layout.forces(simd, &places, places[row], &pulls[row]);
                     }
                 });
             });
@@ -157,7 +157,7 @@ impl Layout {
     }
 
     #[inline(always)]
-    fn forces<S: Simd>(&self, simd: S, place: [f32; 2], pulls: &Pulls) -> Forces {
+    fn forces<S: Simd>(&self, simd: S, places: &[[f32; 2]], place: [f32; 2], pulls: &Pulls) -> Forces {
         let ([xs, ys], zero) = (&self.0, f32x16::splat(simd, 0.0));
         let (mut pull, mut push, mut closeness) = ([zero; 2], [zero; 2], zero);
         for (x, y) in xs.as_chunks().0.iter().zip(ys.as_chunks().0) {
@@ -165,13 +165,14 @@ impl Layout {
             push = [(close * close).mul_add(dx, push[0]), (close * close).mul_add(dy, push[1])];
             closeness += close;
         }
-        let last = xs.len().min(ys.len()).saturating_sub(1);
         for (others, strengths) in pulls {
-            let (mut x, mut y) = ([0.0; WIDTH], [0.0; WIDTH]);
-            for lane in 0..WIDTH {
-                let other = last.min(others[lane] as usize);
-                (x[lane], y[lane]) = (xs[other], ys[other]);
+            // Fetching both axes of a place at once halves the scattered loads.
+            let mut fetched = [[0.0; 2]; WIDTH];
+            for (fetched, &other) in fetched.iter_mut().zip(others) {
+                *fetched = places[(other as usize).min(places.len() - 1)];
             }
+            let (first, second) = fetched.as_flattened().split_at(WIDTH);
+            let (x, y) = f32x16::from_slice(simd, first).deinterleave(f32x16::from_slice(simd, second));
             let (dx, dy, close) = separation(simd, place, &x, &y);
             let strength = close * f32x16::load_array_ref(simd, strengths);
             pull = [strength.mul_add(dx, pull[0]), strength.mul_add(dy, pull[1])];
@@ -184,7 +185,7 @@ impl Layout {
     }
 }
 
-/// The offsets of `place` from sixteen others, and 1 / (1 + d²).
+/// The offsets of `place` from sixteen others, and 1 / (1 + d²) to the few digits that a picture needs.
 #[inline(always)]
 fn separation<S: Simd>(
     simd: S,
@@ -194,5 +195,5 @@ fn separation<S: Simd>(
 ) -> (f32x16<S>, f32x16<S>, f32x16<S>) {
     let dx = f32x16::splat(simd, place[0]) - f32x16::load_array_ref(simd, x);
     let dy = f32x16::splat(simd, place[1]) - f32x16::load_array_ref(simd, y);
-    (dx, dy, dx.mul_add(dx, dy.mul_add(dy, 1.0)).recip())
+    (dx, dy, dx.mul_add(dx, dy.mul_add(dy, 1.0)).approximate_recip())
 }

@@ -34,7 +34,8 @@ def table(rows: int, columns: int, seed: int) -> tuple[Array, Array, NDArray[np.
 def vote_accuracy(machine: Pipeline, x: Array, labels: NDArray[np.int64]) -> float:
     """Counts the pairs' votes as loadsift does: a tie goes to the best worst decision, not to the first class."""
     margins = np.zeros((len(x), 4, 4))
-    margins[:, *np.triu_indices(4, 1)] = machine.decision_function(x)
+    first, second = np.triu_indices(4, 1)
+    margins[:, first, second] = machine.decision_function(x)
     margins -= margins.transpose(0, 2, 1)
     return float(np.mean(np.argmax((margins > 0).sum(axis=2) + 1e-3 * margins.min(axis=2), axis=1) == labels))
 

@@ -17,6 +17,8 @@ pub(super) struct Line(pub [f32; WIDTH]);
 pub(super) struct Blocks {
     /// Each block's rows.
     pub lines: Vec<Vec<Line>>,
+    /// Each block's least and greatest values.
+    pub extremes: Vec<[Line; 2]>,
     /// Each block's columns. An unused lane names the one past the last.
     columns: Vec<[u32; WIDTH]>,
     origins: Vec<f64>,
@@ -40,8 +42,14 @@ impl Blocks {
             (origin, 1.0 / [high - low, origin.abs()].into_iter().find(|&unit| unit > 1e-100).unwrap_or(1.0))
         };
         let (origins, per_unit) = (0..width).map(units).unzip();
-        let mut blocks =
-            Self { lines: (0..count).map(|_| Vec::with_capacity(rows)).collect(), columns, origins, per_unit };
+        let extremes = vec![[Line([f32::MAX; WIDTH]), Line([f32::MIN; WIDTH])]; count];
+        let mut blocks = Self {
+            lines: (0..count).map(|_| Vec::with_capacity(rows)).collect(),
+            extremes,
+            columns,
+            origins,
+            per_unit,
+        };
 
         // A few rows at a time stay in the cache, and fill several adjacent lines of each block.
         let mut narrow = vec![vec![0.0; width + 1]; 8];
@@ -51,6 +59,16 @@ impl Blocks {
             }
             for (lines, columns) in blocks.lines.iter_mut().zip(&blocks.columns) {
                 lines.extend(narrow[..part.len()].iter().map(|row| Line(columns.map(|column| row[column as usize]))));
+            }
+            for (lines, [Line(least), Line(greatest)]) in blocks.lines.iter().zip(&mut blocks.extremes) {
+                for Line(values) in &lines[part.clone()] {
+                    *least =
+                        std::array::from_fn(|lane| if values[lane] < least[lane] { values[lane] } else { least[lane] });
+                    *greatest =
+                        std::array::from_fn(
+                            |lane| if values[lane] > greatest[lane] { values[lane] } else { greatest[lane] },
+                        );
+                }
             }
         }
         blocks
@@ -62,6 +80,10 @@ impl Blocks {
                 *narrow = (((value - origin) * per_unit) as f32).clamp(-1e37, 1e37);
             }
         });
+    }
+
+    pub fn column_count(&self) -> usize {
+        self.origins.len()
     }
 
     /// The column of a lane, and a threshold in that column's own units.

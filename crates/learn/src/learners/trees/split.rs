@@ -94,7 +94,14 @@ impl<'a, S: Simd> Splitter<'a, S> {
         let probes = probes(rows, phase, self.rules.cut);
         for block in (first..self.blocks.lines.len()).chain(0..first) {
             let lines = &self.blocks.lines[block][..];
-            let (least, greatest) = self.extremes::<false>(lines, 0, rows);
+            // Where every column is tried at its rows' values, the whole table's extremes serve as well as the node's.
+            let (least, greatest) = if self.rules.cut == Cut::Best && self.rules.features == self.blocks.column_count()
+            {
+                let extremes = &self.blocks.extremes[block];
+                (self.values::<false>(extremes, 0, 0), self.values::<false>(extremes, 0, 1))
+            } else {
+                self.extremes::<false>(lines, 0, rows)
+            };
             let lanes = self.thin(greatest.simd_gt(least).to_bitmask(), quota.min(wanted));
             if lanes == 0 {
                 continue;
