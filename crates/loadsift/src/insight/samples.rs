@@ -1,0 +1,121 @@
+//! A window of each kind of recording, and how one of them is denoised.
+
+use std::ops::Range;
+
+use loadsift_signal::features::Denoiser;
+
+use super::{Kinds, Trace};
+use crate::{About, Dataset, Error, Result, Windowing};
+
+/// One channel of one window of each kind.
+#[derive(Clone, Debug)]
+pub struct Samples {
+    /// The kinds.
+    pub kinds: Kinds,
+    /// The channel's name.
+    pub channel: String,
+    /// Its unit, if the files give one.
+    pub unit: Option<String>,
+    /// One for each kind.
+    pub windows: Vec<Sample>,
+    channel_index: usize,
+}
+
+/// One window.
+#[derive(Clone, Debug)]
+pub struct Sample {
+    /// The name of its recording.
+    pub recording: String,
+    /// Its values, against seconds from its start.
+    pub signal: Trace,
+    /// Its power spectral density, against Hz.
+    pub spectrum: Trace,
+    place: (usize, Range<usize>),
+}
+
+/// One window before and after denoising.
+#[derive(Clone, Debug)]
+pub struct Denoising {
+    /// Its index in [`Samples::windows`].
+    pub sample: usize,
+    /// Its modes, fastest first, and then its residue.
+    pub parts: Vec<Part>,
+    /// The window as recorded.
+    pub before: Trace,
+    /// The sum of the parts that were kept, at the window's mean.
+    pub after: Trace,
+}
+
+/// A mode or the residue, and the verdict on it.
+#[derive(Clone, Debug)]
+pub struct Part {
+    /// Its values, against seconds.
+    pub signal: Trace,
+    /// Its correlation with the window.
+    pub correlation: f64,
+    /// Its share of the window's variance.
+    pub variance_share: f64,
+    /// Whether it was kept.
+    pub kept: bool,
+}
+
+/// The index of the channel that a model relies on most.
+pub fn main_channel(about: &About) -> usize {
+    let shares = about.account.channels.iter().take(about.channels.len()).enumerate().rev();
+    shares.max_by(|a, b| a.1.share.total_cmp(&b.1.share)).map_or(0, |(channel, _)| channel)
+}
+
+impl Samples {
+    /// The first channel of one whole recording of each kind.
+    pub fn of(dataset: &Dataset) -> Result<Self> {
+        Self::new(dataset, 0, None)
+    }
+
+    /// Windows as a model takes them, in the channel that it relies on most.
+    pub fn for_model(dataset: &Dataset, about: &About) -> Result<Self> {
+        Self::new(dataset, main_channel(about), Some(about.window))
+    }
+
+    fn new(dataset: &Dataset, channel: usize, windowing: Option<Windowing>) -> Result<Self> {
+        let (kinds, rate) = (Kinds::of(dataset), dataset.sample_rate);
+        let windows = dataset.map(&kinds.examples(), |recording, channels| {
+            let whole = channels[channel];
+            let spans = windowing.map(|windowing| windowing.spans(whole.len())).transpose()?;
+            let span = spans.map_or(0..whole.len(), |spans| spans[spans.len() / 2].clone());
+            let window = &whole[span.clone()];
+            Ok::<_, Error>(Sample {
+                recording: dataset.recordings[recording].name.clone(),
+                signal: Trace::new(window, 0.0, 1.0 / rate),
+                spectrum: Trace::power_spectrum(window, rate)?,
+                place: (recording, span),
+            })
+        })?;
+        let (name, unit) = (dataset.channels[channel].clone(), dataset.units[channel].clone());
+        Ok(Self { kinds, channel: name, unit, windows, channel_index: channel })
+    }
+}
+
+impl Denoising {
+    pub(super) fn new(dataset: &Dataset, samples: &Samples, denoiser: &Denoiser) -> Result<Self> {
+        let sample = 0;
+        let (recording, span) = &samples.windows[sample].place;
+        let trace = |values: &[f64]| Trace::new(values, 0.0, 1.0 / dataset.sample_rate);
+        let mut found = dataset.map(&[*recording], |_, channels| {
+            let window = &channels[samples.channel_index][span.clone()];
+            let denoised = denoiser.apply(window)?;
+            let parts = denoised.parts.iter().map(|part| Part {
+                signal: trace(&part.samples),
+                correlation: part.correlation,
+                variance_share: part.variance_share,
+                kept: part.kept,
+            });
+            Ok::<_, Error>(Self {
+                sample,
+                parts: parts.collect(),
+                before: trace(window),
+                after: trace(&denoised.rebuilt),
+            })
+        })?;
+        Ok(found.remove(0))
+    }
+}
