@@ -3,9 +3,10 @@
 //! Progress shows only on a terminal. Colour follows the terminal and `NO_COLOR`.
 
 use std::collections::HashSet;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fmt::{self, Display};
 use std::io::{self, Write};
+use std::path::Path;
 use std::sync::Mutex;
 use std::time::Duration;
 
@@ -54,6 +55,19 @@ impl Console {
     pub fn print_verbatim(&self, text: &str) -> io::Result<()> {
         self.clear_progress();
         writeln!(io::stdout().lock(), "{text}")
+    }
+
+    /// Says that a file was written beside the result. It is no result itself, so it goes to standard error.
+    pub fn wrote(&self, path: &Path) {
+        self.clear_progress();
+        if !self.quiet {
+            self.tell(AnsiColor::Green.on_default(), "wrote", &path.display().to_string());
+        }
+    }
+
+    /// The command line, as it would be typed into a POSIX shell.
+    pub fn command_line(&self) -> String {
+        shell_line(self.arguments.iter().skip(1))
     }
 
     pub fn notices<'a>(&self, notices: impl IntoIterator<Item = &'a String>) {
@@ -106,6 +120,13 @@ impl Observer for Console {
             self.tell(AnsiColor::Cyan.on_default(), "note", text);
         }
     }
+}
+
+/// A `loadsift` command with these arguments, quoted for a POSIX shell.
+pub fn shell_line(arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> String {
+    let words: Vec<String> = arguments.into_iter().map(|word| word.as_ref().to_string_lossy().into_owned()).collect();
+    // Only a NUL cannot be quoted, and no argument or path holds one.
+    format!("loadsift {}", shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default())
 }
 
 /// Keeps control characters in users' labels and file names from acting on the terminal.

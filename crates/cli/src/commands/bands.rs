@@ -4,15 +4,16 @@ use std::path::PathBuf;
 
 use loadsift::bands::{self, Bands, Curve, Requirement, in_words};
 use loadsift::rounded;
+use loadsift_report::Plot;
 
 use crate::args::Text;
 use crate::console::Console;
-use crate::show;
+use crate::show::{self, PlotFlag};
 
 const EXAMPLES: &str = "\
 Examples:
   loadsift bands trials.csv --by intake --limit 'breakage<=3%' --limit 'loss<=8%'
-  loadsift bands trials.csv --by speed --limit 'efficiency>=85'
+  loadsift bands trials.csv --by speed --limit 'efficiency>=85' --plot speed.svg
 
 Without columns of those names, breakage is F1/(F1+F2) and loss is (F3+F4)/(F3+F4+F5), from columns of masses.";
 
@@ -28,13 +29,17 @@ pub struct Args {
     #[arg(long, value_name = "COLUMN<=VALUE", required = true)]
     limit: Vec<Requirement>,
     #[command(flatten)]
+    plot: PlotFlag,
+    #[command(flatten)]
     text: Text,
 }
 
 pub fn run(args: &Args, console: &Console) -> anyhow::Result<()> {
+    args.plot.check([&*args.trials])?;
     let bands = bands::find(&args.trials, &args.text.options(), &args.by, &args.limit)?;
     console.notices(&bands.notices);
-    // The fits are printed even where they leave no range, since they show why.
+    // The fits are shown even where they leave no range, since they show why.
+    args.plot.write(console, || Ok(Plot::bands(&bands)))?;
     if console.json {
         console.print_json(&bands)?;
     } else {

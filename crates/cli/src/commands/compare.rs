@@ -8,15 +8,17 @@ use loadsift::compare::{self, Comparison, Line, Row, Study, Table, Unit};
 use loadsift::evaluation::Score;
 use loadsift::formats::{Cell, CsvWriter, write_atomically};
 use loadsift::{Dataset, Recipe, Trainer};
+use loadsift_report::Report;
 use serde_json::json;
 
 use crate::args::{Fitting, Labelling, Reading};
 use crate::console::Console;
-use crate::{output, show};
+use crate::output;
+use crate::show::{self, ReportFlag};
 
 const EXAMPLES: &str = "\
 Examples:
-  loadsift compare runs/ --study drum
+  loadsift compare runs/ --study drum --report drum.html
   loadsift compare runs/ --study screen --paper-protocol --tables tables.csv
   loadsift compare runs/ --recipe auto --recipe mine.toml -o scores.csv";
 
@@ -44,6 +46,8 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     tables: Option<PathBuf>,
     #[command(flatten)]
+    report: ReportFlag,
+    #[command(flatten)]
     fitting: Fitting,
     #[command(flatten)]
     labelling: Labelling,
@@ -62,6 +66,12 @@ pub fn run(args: &Args, console: &Console) -> Result<()> {
         output::check_beside(path, &args.dataset, &dataset)?;
     }
     anyhow::ensure!(args.output.is_none() || args.output != args.tables, "--output and --tables name the same file");
+    let recipe_files = args.recipe.iter().chain(&args.study).map(AsRef::as_ref);
+    args.report.check(
+        &args.dataset,
+        &dataset,
+        args.output.iter().chain(&args.tables).map(AsRef::as_ref).chain(recipe_files),
+    )?;
     console.notices(&dataset.notices);
 
     let options = compare::Options { paper_protocol: args.paper_protocol };
@@ -72,9 +82,17 @@ pub fn run(args: &Args, console: &Console) -> Result<()> {
     if let Some(path) = &args.tables {
         write_atomically(path, |out| write_tables(&comparison.tables, out))?;
     }
+    let printed = print(&comparison, args.csv, console);
+    // A study's rows are variants of one recipe, which the command line and the version name in full.
+    let recipes: Vec<&Recipe> = study.recipes().filter(|_| args.study.is_none()).collect();
+    args.report.write(console, || Ok(Report::of_comparison(&comparison, &dataset, &recipes, console.seed)))?;
+    printed
+}
+
+fn print(comparison: &Comparison, as_csv: bool, console: &Console) -> Result<()> {
     if console.json {
-        print_json(&comparison, console)
-    } else if args.csv {
+        print_json(comparison, console)
+    } else if as_csv {
         let mut text = Vec::new();
         write_scores(&comparison.rows, &mut text)?;
         Ok(console.print_verbatim(String::from_utf8_lossy(&text).trim_end())?)
@@ -99,8 +117,7 @@ fn print_json(Comparison { rows, tables, .. }: &Comparison, console: &Console) -
 fn scores(rows: &[Row]) -> String {
     let first = &rows[0].evaluation;
     let cells = |name: &str, score: &Score| {
-        let interval = score.interval().map(|[low, high]| format!("{} to {}", score.format(low), score.format(high)));
-        vec![name.to_owned(), score.format(score.value()), interval.unwrap_or_else(|| "-".to_owned())]
+        vec![name.to_owned(), score.format(score.value()), show::interval(score).unwrap_or_else(|| "-".to_owned())]
     };
     let line = |row: &Row| {
         let (score, windows) = (&row.evaluation.recordings, &row.evaluation.windows);

@@ -10,16 +10,19 @@ use loadsift::formats::{CsvWriter, write_atomically, write_npy};
 use loadsift::rounded;
 use loadsift::signal::decompose::{Emd, Ensemble, Method, Plan, StopRule, Vmd, summarise};
 use loadsift::signal::wavelet::{Extension, PacketTree};
+use loadsift_report::{Packet, Plot, Signal};
 use serde::Serialize;
 
 use crate::args::Reading;
 use crate::console::Console;
 use crate::output;
-use crate::show::{self, counted};
+use crate::show::{self, PlotFlag, counted};
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  loadsift decompose run1.csv --method ceemdan --max-imfs 4 -o modes.csv\n  \
-    loadsift decompose run1.tdms --channel torque --method packets --wavelet sym4 -o bands.npy")]
+#[command(
+    after_help = "Examples:\n  loadsift decompose run1.csv --method ceemdan --max-imfs 4 -o modes.csv --plot modes.svg\n  \
+    loadsift decompose run1.tdms --channel torque --method packets --wavelet sym4 -o bands.npy"
+)]
 pub struct Args {
     /// A signal file; give --channel if it has several
     file: PathBuf,
@@ -29,6 +32,8 @@ pub struct Args {
     /// Where to write the parts: as CSV with a column for each, or as .npy with a row for each
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    plot: PlotFlag,
     #[command(flatten)]
     sifting: Sifting,
     #[command(flatten)]
@@ -154,6 +159,7 @@ pub fn run(args: &Args, console: &Console) -> Result<()> {
     if let Some(path) = &args.output {
         output::check(path, [args.file.as_path()])?;
     }
+    args.plot.check(args.output.iter().chain([&args.file]).map(PathBuf::as_path))?;
     let dataset = open(&args.file, &args.reading.options(), console)?;
     let sample_rate = Some(dataset.sample_rate).filter(|rate| rate.is_finite());
     let split = |_, channels: &[&[f64]]| {
@@ -166,6 +172,7 @@ pub fn run(args: &Args, console: &Console) -> Result<()> {
     if let Some(path) = &args.output {
         outcome.write(path)?;
     }
+    args.plot.write(console, || Ok(outcome.draw(&dataset)?.simulated(show::is_simulated(&args.file))))?;
     if console.json {
         return Ok(console.print_json(&outcome)?);
     }
@@ -295,6 +302,25 @@ impl Outcome {
             csv.row(self.parts.iter().map(|part| &part.name))?;
             (0..self.length).try_for_each(|index| csv.row(self.parts.iter().map(|part| part.samples[index])))
         })?)
+    }
+
+    fn draw(&self, dataset: &Dataset) -> Result<Plot> {
+        let draw = |_, channels: &[&[f64]]| {
+            let (name, unit) = (&self.channel, dataset.units[0].as_deref());
+            let signal = Signal { name, unit, sample_rate: self.sample_rate, start: 0, samples: channels[0] };
+            let parts = self.parts.iter();
+            anyhow::Ok(if self.method == MethodName::Packets {
+                let packets = parts.map(|part| Packet { share: part.energy_share, samples: &part.samples });
+                Plot::packets(&signal, &packets.collect::<Vec<_>>())
+            } else {
+                Plot::modes(&signal, &parts.map(|part| &part.samples[..]).collect::<Vec<_>>())
+            })
+        };
+        let method = match self.method.to_possible_value().filter(|_| self.method != MethodName::Packets) {
+            Some(method) => method.get_name().to_uppercase(),
+            None => "Wavelet packets".to_owned(),
+        };
+        Ok(dataset.map(&[0], draw)?.remove(0).titled(format!("{method} of {}", dataset.recordings[0].name)))
     }
 
     fn table(&self) -> String {

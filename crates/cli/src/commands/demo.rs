@@ -3,13 +3,14 @@
 use std::path::PathBuf;
 
 use loadsift::simulate::{self, Drum};
-use loadsift::{Dataset, Recipe, Trainer};
+use loadsift::{Dataset, Recipe};
 
 use super::train;
-use crate::console::Console;
-use crate::show;
+use crate::console::{Console, shell_line};
+use crate::show::{self, ReportFlag};
 
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  loadsift demo\n  loadsift demo /tmp/drum --seed 7")]
 pub struct Args {
     /// A new or empty folder for the recordings, the model and the report
     #[arg(default_value = "loadsift-demo", value_name = "DIR")]
@@ -24,15 +25,15 @@ pub fn run(args: &Args, console: &Console) -> anyhow::Result<()> {
 
     let dataset = Dataset::labelled(&args.folder, &Default::default())?;
     let options = loadsift::train::Options { seed: console.seed, ..Default::default() };
-    let training = Trainer::new(&dataset, options, console).train(&Recipe::find("ceemdan-kpca-svm")?)?;
-    training.model.save(&model_path)?;
-    train::print(&training, &model_path, console)?;
+    let report_path = args.folder.join("report.html");
+    let (recipe, report) = (Recipe::find("ceemdan-kpca-svm")?, ReportFlag { report: Some(report_path.clone()) });
+    let model = train::train(&dataset, &recipe, options, &model_path, &report, console)?;
     if console.json {
         return Ok(());
     }
 
-    let recordings = training.model.open(std::slice::from_ref(&fresh), Default::default())?;
-    let predictions = training.model.predict(&recordings, console)?;
+    let recordings = model.open(std::slice::from_ref(&fresh), Default::default())?;
+    let predictions = model.predict(&recordings, console)?;
     let rows = unseen.runs.iter().zip(predictions).map(|(run, prediction)| {
         let verdict = prediction.verdict;
         let confidence = verdict.confidence.map_or("-".to_owned(), show::percent);
@@ -43,7 +44,10 @@ pub fn run(args: &Args, console: &Console) -> anyhow::Result<()> {
         show::table(&["run", "true load", "predicted", "confidence"], rows)
     ))?;
 
-    let (model, run) = (model_path.display(), fresh.join(&recordings.recordings[0].file));
-    console.print(format!("\nTry next:\n  loadsift predict {model} {} --windows", run.display()))?;
-    Ok(())
+    let run = fresh.join(&recordings.recordings[0].file);
+    let (model, run) = (model_path.as_os_str(), run.as_os_str());
+    let plot = args.folder.join("verdicts.png");
+    let predict = shell_line(["predict".as_ref(), model, run, "--windows".as_ref(), "--plot".as_ref(), plot.as_ref()]);
+    let monitor = shell_line(["monitor".as_ref(), model, "--replay".as_ref(), run]);
+    Ok(console.print(format!("\nOpen {} in a browser. Then try:\n  {predict}\n  {monitor}", report_path.display()))?)
 }

@@ -3,19 +3,23 @@
 use std::path::PathBuf;
 
 use loadsift::Model;
+use loadsift::insight::Samples;
+use loadsift_report::Report;
 use serde_json::json;
 
 use crate::args::{Labelling, Reading};
 use crate::console::Console;
-use crate::show;
+use crate::show::{self, ReportFlag};
 
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  loadsift evaluate drum.loadsift next-week/ --sample-rate 1000")]
+#[command(after_help = "Example:\n  loadsift evaluate drum.loadsift next-week/ --sample-rate 1000 --report test.html")]
 pub struct Args {
     /// A model file
     model: PathBuf,
     /// Labelled recordings that the model has not seen
     dataset: PathBuf,
+    #[command(flatten)]
+    report: ReportFlag,
     #[command(flatten)]
     labelling: Labelling,
     #[command(flatten)]
@@ -25,12 +29,16 @@ pub struct Args {
 pub fn run(args: &Args, console: &Console) -> anyhow::Result<()> {
     let model = Model::load(&args.model)?;
     let dataset = model.open_labelled(&args.dataset, args.labelling.options(&args.reading))?;
+    args.report.check(&args.dataset, &dataset, [&*args.model])?;
     console.notices(&dataset.notices);
-    let evaluation = model.evaluate(&dataset, console)?;
-    if console.json {
-        console.print_json(&json!({"task": model.about().answers.task(), "evaluation": evaluation}))?;
+    let (evaluation, about) = (model.evaluate(&dataset, console)?, model.about());
+    let printed = if console.json {
+        console.print_json(&json!({"task": about.answers.task(), "evaluation": evaluation}))
     } else {
-        console.print(show::evaluation(&evaluation))?;
-    }
-    Ok(())
+        console.print(show::evaluation(&evaluation))
+    };
+    let make =
+        || Ok(Report::of_evaluation(about, &evaluation, &Samples::for_model(&dataset, about)?, &dataset.notices));
+    args.report.write(console, make)?;
+    Ok(printed?)
 }

@@ -5,24 +5,30 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use loadsift::dataset::{self, Dataset, Finding, Options, Values};
 use loadsift::formats::{self, Channel, ReadOptions, Role};
+use loadsift::insight::Samples;
 use loadsift::{Model, rounded};
+use loadsift_report::{Plot, Signal};
 use serde::Serialize;
 use serde_json::json;
 
 use crate::args::{Labelling, Reading};
 use crate::console::Console;
-use crate::show::{self, counted};
+use crate::show::{self, PlotFlag, counted};
 
 /// The rows of a table, or cases of a finding, that are printed for people. JSON has them all.
 const MOST_ROWS: usize = 40;
 const MOST_CASES: usize = 5;
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  loadsift inspect run1.tdms\n  loadsift inspect runs/ --sample-rate 1000\n  \
-    loadsift inspect log.csv --target state\n  loadsift inspect drum.loadsift")]
+#[command(
+    after_help = "Examples:\n  loadsift inspect run1.tdms --plot run1.png\n  loadsift inspect runs/ --sample-rate 1000\n  \
+    loadsift inspect log.csv --target state\n  loadsift inspect drum.loadsift"
+)]
 pub struct Args {
     /// A signal file, a data set or a model. A table is a data set if --target or --layout is given
     path: PathBuf,
+    #[command(flatten)]
+    plot: PlotFlag,
     #[command(flatten)]
     labelling: Labelling,
     #[command(flatten)]
@@ -31,19 +37,31 @@ pub struct Args {
 
 pub fn run(args: &Args, console: &Console) -> Result<()> {
     let (path, options) = (&args.path, args.labelling.options(&args.reading));
+    args.plot.check([path.as_path()])?;
     // A pipe can be read only once, so it is not probed.
     if path.is_file() && (Model::is_model_file(path) || path.extension().is_some_and(|ending| ending == "loadsift")) {
-        model(path, console)
+        model(path, &args.plot, console)
     } else if options.target.is_some() || options.layout.is_some() || dataset::lists_recordings(path, &options) {
-        data_set(&Dataset::inspected(path, &options)?, console)
+        let dataset = Dataset::inspected(path, &options)?;
+        // The findings come first, since they tell why a data set cannot be drawn.
+        let printed = data_set(&dataset, console);
+        args.plot.write(console, || {
+            anyhow::ensure!(
+                dataset.sample_rate.is_finite(),
+                "the plot needs one sample rate: give --sample-rate or --resample"
+            );
+            Ok(Plot::samples(&Samples::of(&dataset)?).simulated(dataset.simulated))
+        })?;
+        printed
     } else {
-        file(path, options, console)
+        file(path, options, &args.plot, console)
     }
 }
 
-fn model(path: &Path, console: &Console) -> Result<()> {
+fn model(path: &Path, plot: &PlotFlag, console: &Console) -> Result<()> {
     let model = Model::load(path)?;
     let about = model.about();
+    plot.write(console, || Ok(Plot::reliance(about)))?;
     if console.json {
         return Ok(console.print_json(about)?);
     }
@@ -89,11 +107,15 @@ impl<'a> Summary<'a> {
     }
 }
 
-fn file(path: &Path, options: Options, console: &Console) -> Result<()> {
+fn file(path: &Path, options: Options, plot: &PlotFlag, console: &Console) -> Result<()> {
     let mut file = formats::read(path, &ReadOptions { channels: options.channels.clone(), ..options.read.clone() })?;
     let findings = dataset::check_file(&file);
     dataset::apply_rates(path, &mut file, &options)?;
     console.notices(&file.notices);
+    plot.write(console, || {
+        let signals: Vec<Signal> = file.channels.iter().map(Signal::from).collect();
+        Ok(Plot::signals(&signals).titled(path.display().to_string()).simulated(show::is_simulated(path)))
+    })?;
     let channels: Vec<_> = file.channels.iter().map(Summary::of).collect();
     let aside: Vec<_> =
         file.aside.iter().filter(|aside| aside.role != Role::Unwanted).map(ToString::to_string).collect();

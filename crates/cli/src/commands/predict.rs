@@ -4,18 +4,24 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use loadsift::dataset::{Layout, Options, Recording};
-use loadsift::{Answers, Model, Observer, Prediction, Silent, Verdict, rounded};
+use loadsift::insight::main_channel;
+use loadsift::{Answers, Dataset, Model, Observer, Prediction, Silent, Verdict, rounded};
+use loadsift_report::{Judged, Plot, Signal};
 use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::args::Reading;
 use crate::console::{AlreadyReported, Console};
-use crate::show;
+use crate::show::{self, PlotFlag};
 
 const EXAMPLES: &str = "\
 Examples:
   loadsift predict drum.loadsift today.csv --sample-rate 1000
-  loadsift predict drum.loadsift manifest.csv --windows --json";
+  loadsift predict drum.loadsift manifest.csv --windows --json
+  loadsift predict drum.loadsift today.csv --sample-rate 1000 --plot today.png";
+
+/// The most recordings in a plot.
+const MOST_DRAWN: usize = 6;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -31,6 +37,8 @@ pub struct Args {
     /// `rows` for a table with a signal in each row
     #[arg(long, value_name = "rows|log")]
     layout: Option<Layout>,
+    #[command(flatten)]
+    plot: PlotFlag,
     #[command(flatten)]
     reading: Reading,
 }
@@ -50,6 +58,7 @@ struct Line<'a> {
 }
 
 pub fn run(args: &Args, console: &Console) -> Result<()> {
+    args.plot.check(args.inputs.iter().chain([&args.model]).map(PathBuf::as_path))?;
     let model = Model::load(&args.model)?;
     if model.about().simulated {
         console.notice("this model was trained on simulated recordings, and knows nothing of a real machine");
@@ -60,13 +69,17 @@ pub fn run(args: &Args, console: &Console) -> Result<()> {
         console.begin("Predicting", args.inputs.len());
     }
     let predict = |input: &PathBuf| predict(&model, input, &options, console, if several { &Silent } else { console });
-    let (mut predicted, mut failed) = (Vec::new(), false);
+    let (mut predicted, mut drawn, mut failed) = (Vec::new(), Vec::new(), false);
     // A few inputs at a time keeps every core busy without holding every file in memory.
     for inputs in args.inputs.chunks(4 * rayon::current_num_threads()) {
         for outcome in inputs.par_iter().map(predict).collect::<Vec<_>>() {
             console.advance();
             match outcome {
-                Ok(recordings) => predicted.extend(recordings),
+                Ok((dataset, predictions)) => {
+                    let is_drawn = args.plot.plot.is_some() && predicted.len() < MOST_DRAWN;
+                    predicted.extend(dataset.recordings.iter().cloned().zip(predictions));
+                    drawn.extend(is_drawn.then_some(dataset));
+                }
                 Err(error) => {
                     console.error(&error);
                     failed = true;
@@ -74,7 +87,11 @@ pub fn run(args: &Args, console: &Console) -> Result<()> {
             }
         }
     }
-    print(&model, &predicted, args.windows, console)?;
+    let printed = print(&model, &predicted, args.windows, console);
+    if !predicted.is_empty() {
+        args.plot.write(console, || draw(&model, &drawn, &predicted, &args.inputs))?;
+    }
+    printed?;
     if failed { Err(AlreadyReported.into()) } else { Ok(()) }
 }
 
@@ -84,11 +101,33 @@ fn predict(
     options: &Options,
     console: &Console,
     observer: &dyn Observer,
-) -> Result<Vec<(Recording, Prediction)>> {
+) -> Result<(Dataset, Vec<Prediction>)> {
     let dataset = model.open(&[input.to_owned()], options.clone())?;
     console.notices(&dataset.notices);
     let predictions = model.predict(&dataset, observer)?;
-    Ok(dataset.recordings.iter().cloned().zip(predictions).collect())
+    Ok((dataset, predictions))
+}
+
+/// `datasets` hold the first of the recordings in `predicted`.
+fn draw(
+    model: &Model,
+    datasets: &[Dataset],
+    predicted: &[(Recording, Prediction)],
+    inputs: &[PathBuf],
+) -> Result<Plot> {
+    let (about, mut channels) = (model.about(), Vec::new());
+    let channel = main_channel(about);
+    for dataset in datasets {
+        let first: Vec<usize> = (0..dataset.recordings.len().min(MOST_DRAWN - channels.len())).collect();
+        channels.extend(dataset.map(&first, |_, all| anyhow::Ok((all[channel].to_vec(), &dataset.units[channel])))?);
+    }
+    let judged = predicted.iter().zip(&channels).map(|((recording, prediction), (samples, unit))| {
+        let (name, unit, sample_rate) = (&about.channels[channel], unit.as_deref(), Some(about.sample_rate));
+        let signal = Signal { name, unit, sample_rate, start: recording.start, samples };
+        Judged { name: &recording.name, signal, prediction }
+    });
+    let simulated = datasets.iter().any(|one| one.simulated) || inputs.iter().any(|input| show::is_simulated(input));
+    Ok(Plot::verdicts(about, &judged.collect::<Vec<_>>(), predicted.len()).simulated(simulated || about.simulated))
 }
 
 fn print(model: &Model, predicted: &[(Recording, Prediction)], by_window: bool, console: &Console) -> Result<()> {

@@ -2,17 +2,19 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use loadsift::{Dataset, Model, Recipe, Trainer, Training};
+use loadsift_report::Report;
 use serde_json::json;
 
 use crate::args::{Fitting, Labelling, Reading};
 use crate::console::Console;
-use crate::{output, show};
+use crate::output;
+use crate::show::{self, ReportFlag};
 
 const EXAMPLES: &str = "\
 Examples:
-  loadsift train runs/ --sample-rate 1000 -o drum.loadsift
+  loadsift train runs/ --sample-rate 1000 -o drum.loadsift --report drum.html
   loadsift train manifest.csv --target efficiency --recipe wpee-kpca-grnn -o screen.loadsift
   loadsift train runs/ --group-from 'bearing(\\d+)' -o load.loadsift";
 
@@ -31,6 +33,8 @@ pub struct Args {
     #[arg(long)]
     no_evaluate: bool,
     #[command(flatten)]
+    report: ReportFlag,
+    #[command(flatten)]
     fitting: Fitting,
     #[command(flatten)]
     labelling: Labelling,
@@ -42,12 +46,30 @@ pub fn run(args: &Args, console: &Console) -> Result<()> {
     let recipe = Recipe::find(&args.recipe)?;
     check_model_path(&args.output)?;
     let dataset = Dataset::labelled(&args.dataset, &args.labelling.options(&args.reading))?;
+    args.report.check(&args.dataset, &dataset, [&*args.output, args.recipe.as_ref()])?;
     console.notices(&dataset.notices);
 
     let options = loadsift::train::Options { evaluate: !args.no_evaluate, ..args.fitting.options(console.seed) };
-    let training = Trainer::new(&dataset, options, console).train(&recipe)?;
-    training.model.save(&args.output)?;
-    print(&training, &args.output, console)
+    train(&dataset, &recipe, options, &args.output, &args.report, console).map(drop)
+}
+
+/// Trains, saves, prints and reports, in an order in which no later failure costs the model.
+pub fn train(
+    dataset: &Dataset,
+    recipe: &Recipe,
+    options: loadsift::train::Options,
+    path: &Path,
+    report: &ReportFlag,
+    console: &Console,
+) -> Result<Model> {
+    let trainer = Trainer::new(dataset, options, console);
+    let training = trainer.train(recipe)?;
+    training.model.save(path)?;
+    let printed = print(&training, path, console);
+    let make = || Ok(Report::of_training(&training, Some(&trainer.insight(recipe, &training)?), &dataset.notices));
+    let saved = || format!("the model was saved as {}, but its report was not", path.display());
+    report.write(console, make).with_context(saved)?;
+    printed.map(|()| training.model)
 }
 
 /// Only a model is ever replaced by a model, so a slip in the arguments cannot cost a recording.
@@ -60,7 +82,7 @@ fn check_model_path(path: &Path) -> Result<()> {
     Ok(())
 }
 
-pub fn print(training: &Training, path: &Path, console: &Console) -> Result<()> {
+fn print(training: &Training, path: &Path, console: &Console) -> Result<()> {
     let about = training.model.about();
     if console.json {
         return Ok(console.print_json(&json!({

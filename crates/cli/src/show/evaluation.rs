@@ -1,9 +1,9 @@
 //! A score, its baseline and its confusion matrix.
 
-use loadsift::evaluation::{Confusion, NumberScore, Score};
-use loadsift::{Evaluation, rounded};
+use loadsift::Evaluation;
+use loadsift::evaluation::{Confusion, Score};
 
-use super::{counted, table};
+use super::{counted, interval, table};
 
 /// Above this width, a confusion matrix numbers its columns instead of naming them.
 const WIDEST_HEADER: usize = 72;
@@ -18,11 +18,10 @@ pub fn evaluation(evaluation: &Evaluation) -> String {
     };
     let constant = if evaluation.confusion.is_some() { "baseline (commonest class)" } else { "baseline (the mean)" };
     let row = |name: &str, score: &Score| {
-        let interval = score.interval().map(|[low, high]| format!("{} to {}", score.format(low), score.format(high)));
         [
             name.to_owned(),
             score.format(score.value()),
-            interval.unwrap_or_else(|| "-".to_owned()),
+            interval(score).unwrap_or_else(|| "-".to_owned()),
             score.count().to_string(),
         ]
     };
@@ -35,7 +34,7 @@ pub fn evaluation(evaluation: &Evaluation) -> String {
         vec![format!("{title}\n{}", table(&["", evaluation.recordings.measure(), "95% interval", "count"], rows))];
     parts.extend(evaluation.confusion.as_ref().map(confusion));
     if let Score::Numbers(score) = &evaluation.recordings {
-        parts.push(error_measures(score));
+        parts.push(table(&[], loadsift_report::measures(score).map(|(name, value)| [name.to_owned(), value])));
     }
     parts.extend(evaluation.caveats.iter().cloned());
     parts.join("\n\n")
@@ -57,17 +56,4 @@ fn confusion(Confusion { classes, counts }: &Confusion) -> String {
         "Recordings by true class (rows) and predicted class (columns)\n{}",
         table(&header, counts.iter().enumerate().map(row))
     )
-}
-
-fn error_measures(score: &NumberScore) -> String {
-    let plain = |value: Option<f64>| value.map_or("-".to_owned(), rounded);
-    let relative = |value: Option<f64>| value.map_or("-".to_owned(), |share| format!("{:.2}%", 100.0 * share));
-    let rows = [
-        ["mean absolute error".to_owned(), rounded(score.mae)],
-        ["mean relative error".to_owned(), relative(score.mean_relative_error)],
-        ["relative RMSE".to_owned(), relative(score.relative_rmse)],
-        ["Pearson's r".to_owned(), plain(score.r)],
-        ["R²".to_owned(), plain(score.r2)],
-    ];
-    table(&[], rows)
 }

@@ -1,10 +1,13 @@
-//! Results as text for people.
+//! Results for people: text, reports and plots.
 
 mod evaluation;
+mod files;
 mod model;
 
 use comfy_table::{CellAlignment, Table, presets};
 pub use evaluation::evaluation;
+pub use files::{PlotFlag, ReportFlag, is_simulated};
+pub use loadsift_report::{counted, interval, percent};
 pub use model::{account, model};
 
 /// An aligned table without rules. A column whose cells are all numbers is set to the right.
@@ -29,14 +32,4 @@ where
         }
     }
     table.trim_fmt()
-}
-
-/// A share from 0 to 1, as a whole percentage.
-pub fn percent(share: f64) -> String {
-    format!("{:.0}%", 100.0 * share)
-}
-
-/// `1 recording`, `2 recordings`.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -1,32 +1,15 @@
 //! What a model takes and answers, and what it is made of.
 
 use loadsift::train::Account;
-use loadsift::{About, Answers, Windowing, rounded};
+use loadsift::{About, rounded};
 
-use super::{counted, percent, table};
+use super::{percent, table};
 
 /// Shares below this are left out of the account.
 const LEAST_SHARE: f64 = 0.05;
 
 pub fn model(about: &About) -> String {
-    let answers = match &about.answers {
-        Answers::Classes(classes) => format!("{}: {}", about.target, classes.join(", ")),
-        Answers::Numbers => format!("{}: a number", about.target),
-    };
-    let window = match about.window {
-        Windowing::Fixed { length } => format!("{length} samples ({} s)", rounded(length as f64 / about.sample_rate)),
-        Windowing::Whole { shortest, longest, .. } => {
-            format!("each recording whole (trained on {shortest} to {longest} samples)")
-        }
-    };
-    let recordings = counted(about.recordings, if about.simulated { "simulated recording" } else { "recording" });
-    let rows = [
-        ("Predicts", answers),
-        ("From", format!("{} at {} Hz", about.channels.join(", "), about.sample_rate)),
-        ("Window", window),
-        ("Recipe", format!("{}, seed {}, on {recordings}", about.recipe, about.seed)),
-    ];
-    table(&[], rows.map(|(name, value)| [name.to_owned(), value]))
+    table(&[], loadsift_report::facts(about).map(|(name, value)| [name.to_owned(), value]))
 }
 
 pub fn account(account: &Account) -> String {

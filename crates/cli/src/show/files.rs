@@ -1,0 +1,90 @@
+//! Results as files for people: the flags `--report` and `--plot`.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use clap::builder::{PathBufValueParser, TypedValueParser};
+use loadsift::Dataset;
+use loadsift_report::{Format, Plot, Report};
+
+use crate::console::Console;
+use crate::output;
+
+/// How each file of a simulated rig begins.
+const SIMULATED: &[u8] = b"# Simulated by loadsift";
+
+#[derive(clap::Args)]
+pub struct ReportFlag {
+    /// Also write a report: one HTML page that opens offline
+    #[arg(long, value_name = "FILE.html")]
+    pub report: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+pub struct PlotFlag {
+    /// Also draw the result, as SVG or PNG
+    #[arg(long, value_name = "FILE.svg|png", value_parser = PathBufValueParser::new().try_map(picture))]
+    pub plot: Option<PathBuf>,
+}
+
+impl ReportFlag {
+    /// Refuses a path that cannot be written, or that is a file of the data set at `source` or one of `others`.
+    pub fn check<'a>(
+        &self,
+        source: &Path,
+        dataset: &Dataset,
+        others: impl IntoIterator<Item = &'a Path>,
+    ) -> Result<()> {
+        let Some(path) = &self.report else { return Ok(()) };
+        check(path, others)?;
+        output::check_beside(path, source, dataset)
+    }
+
+    /// Makes the report and writes it, if one was asked for.
+    pub fn write(&self, console: &Console, make: impl FnOnce() -> Result<Report>) -> Result<()> {
+        let Some(path) = &self.report else { return Ok(()) };
+        make()?.with_command(&console.command_line()).save(path)?;
+        console.wrote(path);
+        Ok(())
+    }
+}
+
+impl PlotFlag {
+    /// Refuses a path that cannot be written, or that is one of `others`.
+    pub fn check<'a>(&self, others: impl IntoIterator<Item = &'a Path>) -> Result<()> {
+        self.plot.as_ref().map_or(Ok(()), |path| check(path, others))
+    }
+
+    /// Draws the plot and writes it, if one was asked for.
+    pub fn write(&self, console: &Console, draw: impl FnOnce() -> Result<Plot>) -> Result<()> {
+        let Some(path) = &self.plot else { return Ok(()) };
+        draw()?.save(path)?;
+        console.wrote(path);
+        Ok(())
+    }
+}
+
+/// Whether `path` is a recording of a simulated rig. A pipe can be read only once, so it is not probed.
+pub fn is_simulated(path: &Path) -> bool {
+    let mut start = [0; SIMULATED.len()];
+    path.is_file() && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == SIMULATED
+}
+
+fn picture(path: PathBuf) -> Result<PathBuf, loadsift_report::Error> {
+    Format::of(&path).map(|_| path)
+}
+
+/// `others` are the command's other files, which need not exist yet.
+fn check<'a>(path: &Path, others: impl IntoIterator<Item = &'a Path>) -> Result<()> {
+    output::check(path, [])?;
+    let place = |path: &Path| {
+        let to_be = || Some(std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?.join(path.file_name()?));
+        path.canonicalize().ok().or_else(to_be)
+    };
+    if place(path).is_some_and(|own| others.into_iter().any(|other| place(other).as_ref() == Some(&own))) {
+        bail!("{}: the command has another use for this file; give another name", path.display());
+    }
+    Ok(())
+}

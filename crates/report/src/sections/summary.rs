@@ -1,0 +1,127 @@
+//! The top of the page: the score in plain words.
+
+use loadsift::evaluation::Score;
+use loadsift::{About, Evaluation, rounded};
+
+use crate::page::{Answer, listed};
+use crate::text::{clip, counted, percent};
+
+const UNSEEN: &str = "How well does it work on recordings it has not seen?";
+/// With fewer groups than this, an interval is wide and itself unsure.
+const ENOUGH_GROUPS: usize = 10;
+/// The most weak classes that are named.
+const MOST_NAMED: usize = 5;
+
+pub fn answers(evaluation: &Evaluation, target: &str) -> Vec<Answer> {
+    vec![how_well(evaluation, target), how_sure(evaluation), against_guessing(evaluation)]
+}
+
+/// All that a model knows of its own score.
+pub fn stored_score(about: &About) -> Answer {
+    let Some(score) = &about.score else {
+        return Answer::new(UNSEEN, "Not measured", "It was trained without a score. Test it before you rely on it.");
+    };
+    let interval = interval(score).map(|interval| format!(" Its 95% interval is {interval}.")).unwrap_or_default();
+    Answer::new(UNSEEN, &headline(score), &format!("That was its score on held-out groups in training.{interval}"))
+}
+
+/// `92.5% right` or `RMSE 1.234`.
+pub fn headline(score: &Score) -> String {
+    match score {
+        Score::Classes(_) => format!("{} right", score.format(score.value())),
+        Score::Numbers(_) => format!("RMSE {}", score.format(score.value())),
+    }
+}
+
+/// A score's 95% interval in words: `80.1% to 97.4%`.
+pub fn interval(score: &Score) -> Option<String> {
+    score.interval().map(|[low, high]| format!("{} to {}", score.format(low), score.format(high)))
+}
+
+/// A `value` of the measure of `score`, signed so that less is better.
+pub fn badness(score: &Score, value: f64) -> f64 {
+    if matches!(score, Score::Classes(_)) { -value } else { value }
+}
+
+/// Whether the whole interval of `score` is better than `other`.
+pub fn clearly_beats(score: &Score, other: &Score) -> bool {
+    let beats = |end: f64| badness(score, end) < badness(score, other.value());
+    score.interval().is_some_and(|ends| ends.into_iter().all(beats))
+}
+
+fn how_well(evaluation: &Evaluation, target: &str) -> Answer {
+    let (score, windows) = (&evaluation.recordings, &evaluation.windows);
+    let recordings = counted(score.count(), "recording");
+    let mut words = match score {
+        Score::Classes(score) => {
+            let right = (score.accuracy * score.count as f64).round();
+            format!("It named the right {target} for {right} of {recordings}.")
+        }
+        Score::Numbers(score) => format!("Over {recordings}, it missed {target} by {} on average.", rounded(score.mae)),
+    };
+    if evaluation.folds.is_some() {
+        words += " Each was judged by a model trained without its group.";
+    }
+    if windows.count() > score.count() {
+        words += &format!(" From one window alone: {}.", headline(windows));
+    }
+    let question = if evaluation.folds.is_some() { UNSEEN } else { "How well does it work on these recordings?" };
+    Answer::new(question, &headline(score), &words)
+}
+
+pub fn how_sure(evaluation: &Evaluation) -> Answer {
+    const QUESTION: &str = "How sure is that figure?";
+    let groups = format!("{} (by {})", counted(evaluation.groups.len(), "group"), evaluation.grouping);
+    match interval(&evaluation.recordings) {
+        Some(interval) => {
+            let words = format!(
+                "The score on more groups like these should lie in this range, with 95% confidence. It rests on \
+                 {groups}, since recordings within a group are not separate evidence."
+            );
+            Answer::new(QUESTION, &interval, &words)
+        }
+        None => {
+            Answer::new(QUESTION, "Not known", &format!("An interval needs several groups, and there is {groups}."))
+        }
+    }
+}
+
+pub fn against_guessing(evaluation: &Evaluation) -> Answer {
+    let (score, baseline) = (&evaluation.recordings, &evaluation.baseline);
+    let (figure, verdict) = if badness(score, score.value()) >= badness(score, baseline.value()) {
+        ("No better", "The model does not beat that, so do not rely on it.")
+    } else if clearly_beats(score, baseline) {
+        ("Clearly better", "The model's whole interval beats that.")
+    } else {
+        ("Perhaps better", "The model beats that, but on so few groups its lead may be luck.")
+    };
+    let guess = if evaluation.confusion.is_some() { "the commonest class" } else { "the mean" };
+    let words = format!("Always answering with {guess} scores {}. {verdict}", headline(baseline));
+    Answer::new("How does it compare with guessing?", figure, &words)
+}
+
+/// What limits the score, then what was found in the data.
+pub fn attention(evaluation: &Evaluation, notices: &[String]) -> Vec<String> {
+    let mut items = evaluation.caveats.clone();
+    if evaluation.groups.len() < ENOUGH_GROUPS {
+        let groups = counted(evaluation.groups.len(), "group");
+        items.push(format!(
+            "The score rests on only {groups}. More groups would make it surer; longer recordings would not"
+        ));
+    }
+    if let Some(confusion) = &evaluation.confusion {
+        let rates = super::results::class_rates(confusion).into_iter().filter(|(_, rate)| *rate <= 0.5);
+        let weak: Vec<String> =
+            rates.map(|(class, rate)| format!("{} ({})", clip(&confusion.classes[class], 80), percent(rate))).collect();
+        if !weak.is_empty() {
+            let (named, rest) = weak.split_at(weak.len().min(MOST_NAMED));
+            let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
+            items.push(format!("It is right no more than half the time on {}{more}", named.join(", ")));
+        }
+    }
+    items.extend_from_slice(notices);
+    if items.is_empty() {
+        items.push("The checks on the data found nothing".to_owned());
+    }
+    listed(&items)
+}

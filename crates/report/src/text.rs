@@ -1,0 +1,63 @@
+//! Users' text, made fit to show. Escaping is left to the template engine and the plotting library.
+
+use unicode_width::UnicodeWidthStr;
+
+/// The size of ordinary text in a plot.
+pub const FONT_SIZE: f64 = 12.0;
+/// The mean width of a letter, in font sizes, in a wide face. The reader's font is not known.
+const LETTER: f64 = 0.58;
+
+/// About how wide `text` is in a plot.
+pub fn width(text: &str) -> f64 {
+    text.width() as f64 * LETTER * FONT_SIZE
+}
+
+/// One line of at most `room` pixels.
+pub fn fit(text: &str, room: f64) -> String {
+    let mut letters = (room / (LETTER * FONT_SIZE)).max(1.0) as usize;
+    loop {
+        let line = clip(text, letters).replace(['\n', '\t'], " ");
+        if letters <= 1 || width(&line) <= room {
+            return line;
+        }
+        letters -= 1;
+    }
+}
+
+/// At most `most` characters, with none that XML forbids. The middle goes, as names tend to differ at their ends.
+pub fn clip(text: &str, most: usize) -> String {
+    let is_forbidden = |c: char| (c.is_control() && !matches!(c, '\n' | '\t')) || matches!(c, '\u{fffe}' | '\u{ffff}');
+    let letters = text.chars().filter(|&c| c != '\r').map(|c| if is_forbidden(c) { '\u{fffd}' } else { c });
+    let (count, kept) = (letters.clone().count(), most.saturating_sub(1));
+    if count <= most {
+        return letters.collect();
+    }
+    letters.clone().take(kept.div_ceil(2)).chain(['…']).chain(letters.skip(count - kept / 2)).collect()
+}
+
+/// `torque (N·m)`.
+pub fn with_unit(name: &str, unit: Option<&str>) -> String {
+    unit.map_or_else(|| name.to_owned(), |unit| format!("{name} ({unit})"))
+}
+
+/// A share from 0 to 1, as a whole percentage.
+pub fn percent(share: f64) -> String {
+    format!("{:.0}%", 100.0 * share)
+}
+
+/// `1 recording`, `2 recordings`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn long_names_keep_both_ends_and_wide_letters_count_double() {
+        assert_eq!(clip("outer race, 7 mil", 9), "oute… mil");
+        assert_eq!(clip("a\u{1b}b\r\n", 9), "a\u{fffd}b\n");
+        assert_eq!(fit("滚筒正常负荷一", width("123456789")), "滚筒…荷一");
+    }
+}
