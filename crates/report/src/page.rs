@@ -34,6 +34,7 @@ pub struct Answer {
     pub question: &'static str,
     pub figure: String,
     pub words: String,
+    pub is_warning: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -70,6 +71,12 @@ impl Page {
         plot.clone().simulated(self.simulated).svg()
     }
 
+    /// The stretches of `text`, and whether each stood in backticks, as names in notices do.
+    fn stretches<'a>(&self, text: &'a str) -> Vec<(&'a str, bool)> {
+        let is_paired = text.matches('`').count().is_multiple_of(2);
+        if is_paired { text.split('`').zip([false, true].into_iter().cycle()).collect() } else { vec![(text, false)] }
+    }
+
     fn version(&self) -> &'static str {
         env!("CARGO_PKG_VERSION")
     }
@@ -77,7 +84,11 @@ impl Page {
 
 impl Answer {
     pub fn new(question: &'static str, figure: &str, words: &str) -> Self {
-        Self { question, figure: clip(figure, LONGEST_NAME), words: clip(words, LONGEST_PARAGRAPH) }
+        Self { question, figure: clip(figure, LONGEST_NAME), words: clip(words, LONGEST_PARAGRAPH), is_warning: false }
+    }
+
+    pub fn warning_if(self, is_warning: bool) -> Self {
+        Self { is_warning, ..self }
     }
 }
 

@@ -56,7 +56,7 @@ impl Report {
         );
         let title = format!("Test of a model of {}", about.target);
         let mut page = Page::new(&title, &subtitle, evaluation.simulated);
-        let origin = "The model was trained on simulated recordings".to_owned();
+        let origin = "the model was trained on simulated recordings".to_owned();
         let notices: Vec<String> = about.simulated.then_some(origin).into_iter().chain(notices.to_vec()).collect();
         describe_score(&mut page, evaluation, &about.target, &notices);
         page.sections.extend(signals::samples(samples, &about.target));

@@ -35,9 +35,12 @@ pub fn clip(text: &str, most: usize) -> String {
     letters.clone().take(kept.div_ceil(2)).chain(['…']).chain(letters.skip(count - kept / 2)).collect()
 }
 
-/// `torque (N·m)`.
+/// `torque (N·m)`. A column's name may hold its unit already.
 pub fn with_unit(name: &str, unit: Option<&str>) -> String {
-    unit.map_or_else(|| name.to_owned(), |unit| format!("{name} ({unit})"))
+    match unit {
+        Some(unit) if !name.ends_with([')', ']']) || !name.contains(unit) => format!("{name} ({unit})"),
+        _ => name.to_owned(),
+    }
 }
 
 /// A share from 0 to 1, as a whole percentage.

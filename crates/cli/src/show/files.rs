@@ -39,7 +39,7 @@ impl ReportFlag {
     ) -> Result<()> {
         let Some(path) = &self.report else { return Ok(()) };
         check(path, others)?;
-        output::check_beside(path, source, dataset)
+        output::check(path, dataset.paths().chain([source, &source.join("manifest.csv")]))
     }
 
     /// Makes the report and writes it, if one was asked for.

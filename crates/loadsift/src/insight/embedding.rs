@@ -12,6 +12,7 @@ use crate::window::evenly;
 /// Of a wider table, this many evenly spread columns are used. Choosing them by class would draw clusters that are
 /// not there.
 const MOST_COLUMNS: usize = 512;
+const MOST_NEIGHBOURS: usize = 50;
 /// Fewer windows than this make no picture.
 const LEAST_WINDOWS: usize = 8;
 
@@ -41,9 +42,11 @@ impl Embedding {
         if features.rows() >= LEAST_WINDOWS {
             let narrow = features.take_columns(&evenly(features.cols(), MOST_COLUMNS).collect::<Vec<_>>());
             let scaled = Scale::Standard {}.fit(&narrow)?.transform(&narrow)?;
+            // With few neighbours, clusters lose touch with one another, and LLE shrinks each to a point.
+            let neighbours = (features.rows() / 4).clamp(LEAST_WINDOWS, MOST_NEIGHBOURS);
             let methods = [
                 ("KPCA", Reduce::Kpca(Kpca::default())),
-                ("LLE", Reduce::Lle(Lle::default())),
+                ("LLE", Reduce::Lle(Lle { neighbours: (neighbours as f64).into(), ..Lle::default() })),
                 ("t-SNE", Reduce::Tsne(Tsne::default())),
             ];
             for (method, reduce) in methods {

@@ -165,7 +165,7 @@ fn round_ticks(low: f64, high: f64, wanted: f64) -> Vec<(f64, String)> {
     let power = 10f64.powf(rough.log10().floor());
     let step = power * [1.0, 2.0, 5.0].into_iter().find(|factor| 1.25 * factor * power >= rough).unwrap_or(10.0);
     let exponent = |value: f64| (value.abs().log10() + 1e-9).floor();
-    let is_plain = (-4.0..7.0).contains(&exponent(low.abs().max(high.abs())));
+    let is_plain = (-4.0..6.0).contains(&exponent(low.abs().max(high.abs())));
     let tick = |multiple: i64| {
         let value = multiple as f64 * step;
         let text = match multiple {
@@ -175,7 +175,9 @@ fn round_ticks(low: f64, high: f64, wanted: f64) -> Vec<(f64, String)> {
         };
         (value, text)
     };
-    ((low / step - 1e-9).ceil() as i64..=(high / step + 1e-9).floor() as i64).map(tick).collect()
+    let (first, last) = ((low / step - 1e-9).ceil() as i64, (high / step + 1e-9).floor() as i64);
+    // One tick gives no scale.
+    if first >= last { round_ticks(low, high, 1.5 * wanted) } else { (first..=last).map(tick).collect() }
 }
 
 fn decade_ticks(low: f64, high: f64, wanted: f64) -> Vec<(f64, String)> {
@@ -183,7 +185,11 @@ fn decade_ticks(low: f64, high: f64, wanted: f64) -> Vec<(f64, String)> {
     let decades = (low.ceil() as i32..=high.floor() as i32).filter(|decade| decade % step == 0);
     let is_plain = low > -4.0 && high < 5.0;
     let text = |decade: i32| {
-        if is_plain { format!("{:.*}", (-decade).max(0) as usize, 10f64.powi(decade)) } else { format!("1e{decade}") }
+        if is_plain || decade == 0 {
+            format!("{:.*}", (-decade).max(0) as usize, 10f64.powi(decade))
+        } else {
+            format!("1e{decade}")
+        }
     };
     decades.map(|decade| (10f64.powi(decade), text(decade))).collect()
 }

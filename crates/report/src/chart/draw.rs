@@ -39,11 +39,11 @@ struct Frame {
 pub fn svg(plot: &Plot) -> String {
     let legend = legend_places(plot);
     let title_height = if plot.title.is_empty() { 0.0 } else { 1.75 * LINE };
-    let head = title_height + legend.last().map_or(0.0, |(_, top, _)| top + LINE + MARGIN);
+    let head = title_height + legend.last().map_or(0.0, |(_, top, _)| top + LINE);
     let frames = frames(plot, head);
     let bottom = frames.last().map_or(head, |last| last.top + last.above + last.height + last.below);
     let notes: Vec<&str> = plot.footnote.as_deref().into_iter().chain(plot.simulated.then_some(SIMULATED)).collect();
-    let height = (bottom + MARGIN + if plot.footnote.is_some() { MARGIN } else { 0.0 }).ceil();
+    let height = (bottom + MARGIN + if notes.is_empty() { 0.0 } else { MARGIN }).ceil();
 
     let mut svg = String::new();
     let size = (fine(plot.width) as u32, fine(height) as u32);
@@ -76,7 +76,7 @@ pub fn svg(plot: &Plot) -> String {
 
 /// Each key with its left and top, flowing over as many lines as it takes.
 fn legend_places(plot: &Plot) -> Vec<(f64, f64, Key)> {
-    let (mut left, mut top) = (MARGIN, 0.0);
+    let (mut left, mut top) = (MARGIN, MARGIN);
     let place = |key: &Key| {
         let name = fit(&key.name, 0.45 * plot.width);
         let needed = width(&name) + 30.0;
@@ -103,9 +103,7 @@ fn frames(plot: &Plot, mut top: f64) -> Vec<Frame> {
         for (left, (share, panel)) in lefts(row).into_iter().zip(&row.panels) {
             let mut frame =
                 Frame { left, top, width: share * plot.width, height: row.height, above, below, beside: 0.0 };
-            let values = y_scale(panel, &frame).ticks.iter().map(|(_, text)| width(text)).fold(0.0, f64::max);
-            let values = if panel.y.shows_values() { values.max(LEAST_VALUE_WIDTH) + 2.0 * TICK } else { 0.0 };
-            frame.beside = values + TICK + if panel.y.label.is_empty() { 0.0 } else { LINE };
+            frame.beside = room_beside(panel, &frame);
             frames.push(frame);
         }
         top += above + row.height + below;
@@ -116,6 +114,13 @@ fn frames(plot: &Plot, mut top: f64) -> Vec<Frame> {
     frames.into_iter().zip(besides).map(|(frame, beside)| Frame { beside, ..frame }).collect()
 }
 
+/// The width of the values and the label of a panel's upright axis.
+fn room_beside(panel: &Panel, frame: &Frame) -> f64 {
+    let widest = y_scale(panel, frame).ticks.iter().map(|(_, text)| width(text)).fold(LEAST_VALUE_WIDTH, f64::max);
+    let values = if panel.y.shows_values() { widest + 2.0 * TICK } else { 0.0 };
+    values + TICK + if panel.y.label.is_empty() { 0.0 } else { LINE }
+}
+
 fn y_scale(panel: &Panel, frame: &Frame) -> Scale {
     let room = Room { length: frame.height, upright: true, name_width: (0.4 * frame.width).min(280.0) };
     panel.y.scale(panel.marks.iter().flat_map(Mark::places).map(|(_, y)| y), room)
@@ -124,16 +129,19 @@ fn y_scale(panel: &Panel, frame: &Frame) -> Scale {
 fn draw_panel(canvas: &Canvas, panel: &Panel, frame: &Frame) -> Drawn {
     let inner = (frame.width - MARGIN - frame.beside - RIGHT_MARGIN).max(MARGIN);
     let (left, middle) = (frame.left + MARGIN + frame.beside, frame.top + frame.above - 0.6 * LINE);
-    // A title that needs the room starts above the values of the upright axis.
-    let overhang = (width(&panel.title) + width(&panel.note) + 12.0 - inner).clamp(0.0, frame.beside);
-    let title = fit(&panel.title, (inner + overhang - width(&panel.note) - 12.0).max(0.6 * inner));
+    // A title that needs the room starts above the values of the upright axis. A long note gives way to it.
+    let note_room = (width(&panel.note) + MARGIN).min((0.25 * frame.width).max(inner - width(&panel.title)));
+    let overhang = (width(&panel.title) + note_room - inner).clamp(0.0, frame.beside);
+    let title = fit(&panel.title, inner + overhang - note_room + 1.0);
     write(canvas, &title, (left - overhang, middle), font(FONT_SIZE, style::INK), HPos::Left)?;
-    let note = fit(&panel.note, inner + overhang - width(&title));
+    let note = fit(&panel.note, note_room - MARGIN + 1.0);
     write(canvas, &note, (left + inner, middle), font(11.0, style::QUIET), HPos::Right)?;
 
     let room = Room { length: inner, upright: false, name_width: 110.0 };
     let x = panel.x.scale(panel.marks.iter().flat_map(Mark::places).map(|(x, _)| x), room);
     let y = y_scale(panel, frame);
+    // Beside another panel's long names, a label stays near its own axis.
+    let label_distance = frame.beside.min(room_beside(panel, frame) + 2.0 * LINE);
     let grids = (x.has_grid, y.has_grid);
     let corner = (fine(frame.left + MARGIN), fine(frame.top + frame.above));
     let area = canvas.clone().shrink(corner, (fine(frame.beside + inner), fine(frame.height + frame.below)));
@@ -157,7 +165,7 @@ fn draw_panel(canvas: &Canvas, panel: &Panel, frame: &Frame) -> Drawn {
     let (label_font, base) = (font(FONT_SIZE, style::INK), frame.top + frame.above + frame.height);
     let x_place = (left + 0.5 * inner, base + frame.below - 0.4 * LINE);
     write(canvas, &fit(&panel.x.label, inner), x_place, label_font.clone(), HPos::Center)?;
-    let y_place = (frame.left + MARGIN + 0.3 * LINE, base - 0.5 * frame.height);
+    let y_place = (left - label_distance + 0.3 * LINE, base - 0.5 * frame.height);
     let y_label = fit(&panel.y.label, frame.height + 2.0 * frame.above);
     write(canvas, &y_label, y_place, label_font.transform(FontTransform::Rotate270), HPos::Center)?;
     panel.marks.iter().try_for_each(|mark| draw_mark(canvas, mark, |place| chart.backend_coord(place)))

@@ -12,7 +12,7 @@ pub const RED: Colour = Colour(0xd5, 0x5e, 0x00);
 pub const GREEN: Colour = Colour(0x00, 0x9e, 0x73);
 
 const DISTINCT: [Colour; 7] =
-    [BLUE, Colour(0xe6, 0x9f, 0x00), GREEN, RED, Colour(0xcc, 0x79, 0xa7), Colour(0x56, 0xb4, 0xe9), INK];
+    [BLUE, Colour(0xe6, 0x9f, 0x00), GREEN, Colour(0xcc, 0x79, 0xa7), Colour(0x56, 0xb4, 0xe9), RED, INK];
 const SYMBOLS: [Symbol; 4] = [Symbol::Circle, Symbol::Square, Symbol::Triangle, Symbol::Diamond];
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]

@@ -7,7 +7,6 @@ use super::signals::{MOST_ROWS, Signal};
 use crate::chart::style;
 use crate::chart::{Axis, Mark, Panel, Plot, Row};
 use crate::page::WIDE;
-use crate::text::percent;
 
 const PART_HEIGHT: f64 = 60.0;
 /// The range of the Hilbert spectrum's colours.
@@ -52,8 +51,9 @@ impl Plot {
         strongest.sort_unstable();
         let unit = if signal.sample_rate.is_some() { "Hz" } else { "cycles per sample" };
         let part = |node: usize| {
-            let (low, high, share) = (rounded(edge(node)), rounded(edge(node + 1)), percent(packets[node].share));
-            (format!("{low} to {high} {unit}, {share} of the energy"), packets[node].samples)
+            let (low, high, share) =
+                (rounded(edge(node)), rounded(edge(node + 1)), rounded(100.0 * packets[node].share));
+            (format!("{low} to {high} {unit}, {share}% of the energy"), packets[node].samples)
         };
         let mut rows = stack(signal, strongest.into_iter().map(part).collect());
 
@@ -67,8 +67,10 @@ impl Plot {
                 colour: style::BLUE,
             }
         };
+        // The scale is logarithmic, since a signal's mean often puts nearly all of its energy in the first band.
         let x = signal.frequency_axis(edge(packets.len()));
-        let energies = Panel::new(x, Axis::percent("share"), packets.chunks(merged).enumerate().map(bar));
+        let energies =
+            Panel::new(x, Axis::logarithmic("share of the energy"), packets.chunks(merged).enumerate().map(bar));
         rows.push(Row::of(140.0, energies.titled("energy in each band")));
         Self::new(WIDE, rows).showing(MOST_BANDS, packets.len(), "bands as signals, the strongest")
     }

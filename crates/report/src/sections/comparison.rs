@@ -31,7 +31,7 @@ pub fn winner(best: &Row, others: &[&Row]) -> Answer {
         ),
     };
     let words = format!("{} came first.{rivals}", best.recipe);
-    Answer::new("Which does best on recordings it has not seen?", &headline(score), &words)
+    Answer::new("Which does best on held-out data?", &headline(score), &words)
 }
 
 pub fn leaderboard(ranked: &[&Row]) -> Option<Section> {

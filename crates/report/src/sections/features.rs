@@ -13,10 +13,10 @@ pub fn section(features: &Features, kinds: &Kinds, target: &str) -> Option<Secti
     let mut blocks = Vec::new();
     if !features.telling.is_empty() {
         let caption = if kinds.are_ranges {
-            format!("The model's features that follow {target} most closely, with a point for each window.")
+            format!("The recipe's features that follow {target} most closely, with a point for each window.")
         } else {
             format!(
-                "The model's features that differ most between classes. A box holds half of a class's windows, and its \
+                "The recipe's features that differ most between classes. A box holds half of a class's windows, and its \
                  line nine in ten. Separation is the share of the variance that lies between classes.{}",
                 left_out(kinds)
             )

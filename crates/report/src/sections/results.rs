@@ -77,7 +77,7 @@ fn mistakes(confusion @ Confusion { classes, counts }: &Confusion) -> Vec<Block>
     let panel = bars(worst, Axis::percent("recordings right").spanning(0.0, 1.0));
     let header = ["true class", "taken for", "recordings"];
     vec![
-        Block::figure(&format!("The weakest of the {} classes.", classes.len()), &[], [Plot::of_list(WIDE, panel)]),
+        Block::figure(&format!("The weakest of the {} classes.", classes.len()), &[], [Plot::of_list(HALF, panel)]),
         Block::table("The commonest mistakes.", header, mistakes.iter().take(WORST).map(mistake)),
     ]
 }
@@ -164,5 +164,5 @@ fn group_scores(evaluation: &Evaluation) -> Block {
         ..=MOST_GROUPS => "Each group, worst first".to_owned(),
         count => format!("The worst {MOST_GROUPS} of {count} groups"),
     };
-    Block::figure(&format!("{shown}. The dashed line is the score of all."), &[], [Plot::of_list(WIDE, panel)])
+    Block::figure(&format!("{shown}. The dashed line is the score of all."), &[], [Plot::of_list(HALF, panel)])
 }

@@ -24,7 +24,10 @@ pub fn section(trials: &[Trial]) -> Option<Section> {
             let words = [&choice.features, &choice.stages].map(|words| Cell::paragraph(words));
             words.into_iter().chain([Cell::number(rounded(*loss)), Cell::number(weight)])
         };
-        let caption = format!("The best {} of {} pipelines tried.", trials.len().min(MOST_TRIALS), trials.len());
+        let caption = match trials.len() {
+            ..=MOST_TRIALS => "Each pipeline tried, best first.".to_owned(),
+            count => format!("The best {MOST_TRIALS} of {count} pipelines tried."),
+        };
         let header = ["features", "learner", "loss", "weight"];
         blocks.push(Block::table(&caption, header, trials.iter().take(MOST_TRIALS).map(row)));
     }
@@ -72,9 +75,11 @@ fn surface(trial: &Trial) -> Block {
     }
     marks.push(Mark::Points { points: best, key: Key::new("", style::tint(style::INK, 0.0)) });
     let map = Panel::new(x, Axis::names(up.label, up.names.iter().rev()), marks);
-    let row = Row { height: 300.0, panels: vec![(0.87, map), (0.13, Panel::colour_bar("loss", low, high))] };
+    let width = if across.names.len() > 6 { WIDE } else { HALF };
+    let (height, bar) = ((20.0 * up.names.len() as f64).clamp(150.0, 300.0), 120.0 / width);
+    let row = Row { height, panels: vec![(1.0 - bar, map), (bar, Panel::colour_bar("loss", low, high))] };
     let caption = format!("The loss at each pair of settings, with dots where it is least.{others} {choice}");
-    Block::figure(&caption, &[], [Plot::new(WIDE, vec![row])])
+    Block::figure(&caption, &[], [Plot::new(width, vec![row])])
 }
 
 /// One axis of a surface, cut into cells.

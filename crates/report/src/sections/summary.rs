@@ -19,7 +19,8 @@ pub fn answers(evaluation: &Evaluation, target: &str) -> Vec<Answer> {
 /// All that a model knows of its own score.
 pub fn stored_score(about: &About) -> Answer {
     let Some(score) = &about.score else {
-        return Answer::new(UNSEEN, "Not measured", "It was trained without a score. Test it before you rely on it.");
+        return Answer::new(UNSEEN, "Not measured", "It was trained without a score. Test it before you rely on it.")
+            .warning_if(true);
     };
     let interval = interval(score).map(|interval| format!(" Its 95% interval is {interval}.")).unwrap_or_default();
     Answer::new(UNSEEN, &headline(score), &format!("That was its score on held-out groups in training.{interval}"))
@@ -49,23 +50,35 @@ pub fn clearly_beats(score: &Score, other: &Score) -> bool {
     score.interval().is_some_and(|ends| ends.into_iter().all(beats))
 }
 
+/// Whether some class had one group, so that the score does not cover new recordings.
+fn holds_out_time(evaluation: &Evaluation) -> bool {
+    evaluation.caveats.iter().any(|caveat| caveat.contains("blocks of time"))
+}
+
 fn how_well(evaluation: &Evaluation, target: &str) -> Answer {
     let (score, windows) = (&evaluation.recordings, &evaluation.windows);
-    let recordings = counted(score.count(), "recording");
+    let recordings = counted(score.count(), if holds_out_time(evaluation) { "held-out part" } else { "recording" });
     let mut words = match score {
         Score::Classes(score) => {
             let right = (score.accuracy * score.count as f64).round();
             format!("It named the right {target} for {right} of {recordings}.")
         }
-        Score::Numbers(score) => format!("Over {recordings}, it missed {target} by {} on average.", rounded(score.mae)),
+        Score::Numbers(score) => format!(
+            "Over {recordings}, it missed {target} by {} on average. RMSE is an average that counts large misses more.",
+            rounded(score.mae)
+        ),
     };
-    if evaluation.folds.is_some() {
+    if evaluation.folds.is_some() && !holds_out_time(evaluation) {
         words += " Each was judged by a model trained without its group.";
     }
     if windows.count() > score.count() {
         words += &format!(" From one window alone: {}.", headline(windows));
     }
-    let question = if evaluation.folds.is_some() { UNSEEN } else { "How well does it work on these recordings?" };
+    let question = match evaluation.folds {
+        Some(_) if holds_out_time(evaluation) => "How well does it work on other stretches of these recordings?",
+        Some(_) => UNSEEN,
+        None => "How well does it work on these recordings?",
+    };
     Answer::new(question, &headline(score), &words)
 }
 
@@ -73,6 +86,11 @@ pub fn how_sure(evaluation: &Evaluation) -> Answer {
     const QUESTION: &str = "How sure is that figure?";
     let groups = format!("{} (by {})", counted(evaluation.groups.len(), "group"), evaluation.grouping);
     match interval(&evaluation.recordings) {
+        Some(interval) if holds_out_time(evaluation) => {
+            let words = "This 95% interval counts blocks of one recording as separate evidence, so it says nothing \
+                         of new recordings.";
+            Answer::new(QUESTION, &interval, words).warning_if(true)
+        }
         Some(interval) => {
             let words = format!(
                 "The score on more groups like these should lie in this range, with 95% confidence. It rests on \
@@ -97,7 +115,7 @@ pub fn against_guessing(evaluation: &Evaluation) -> Answer {
     };
     let guess = if evaluation.confusion.is_some() { "the commonest class" } else { "the mean" };
     let words = format!("Always answering with {guess} scores {}. {verdict}", headline(baseline));
-    Answer::new("How does it compare with guessing?", figure, &words)
+    Answer::new("How does it compare with guessing?", figure, &words).warning_if(!clearly_beats(score, baseline))
 }
 
 /// What limits the score, then what was found in the data.
@@ -106,7 +124,7 @@ pub fn attention(evaluation: &Evaluation, notices: &[String]) -> Vec<String> {
     if evaluation.groups.len() < ENOUGH_GROUPS {
         let groups = counted(evaluation.groups.len(), "group");
         items.push(format!(
-            "The score rests on only {groups}. More groups would make it surer; longer recordings would not"
+            "The score rests on only {groups}. More groups would make it surer than longer recordings would"
         ));
     }
     if let Some(confusion) = &evaluation.confusion {
@@ -119,7 +137,8 @@ pub fn attention(evaluation: &Evaluation, notices: &[String]) -> Vec<String> {
             items.push(format!("It is right no more than half the time on {}{more}", named.join(", ")));
         }
     }
-    items.extend_from_slice(notices);
+    // A data set lists its findings after its assumptions, and they matter more.
+    items.extend(notices.iter().rev().map(|notice| format!("Note: {notice}")));
     if items.is_empty() {
         items.push("The checks on the data found nothing".to_owned());
     }
