@@ -82,7 +82,7 @@ impl Plot {
         let row =
             |[signal, spectrum]: [Panel; 2]| Row { height: 100.0, panels: vec![(0.58, signal), (0.42, spectrum)] };
         let (rows, shown) = (sample_panels(samples).map(row).collect(), samples.windows.len());
-        Self::new(WIDE, rows).showing(shown, shown + samples.kinds.left_out, "classes")
+        Self::new(WIDE, rows).titled(&samples.channel).showing(shown, shown + samples.kinds.left_out, "classes")
     }
 }
 

@@ -157,12 +157,11 @@ fn group_scores(evaluation: &Evaluation) -> Block {
         Score::Classes(_) => format!("{} of {}", (group.score * group.count as f64).round(), group.count),
         Score::Numbers(_) => rounded(group.score),
     };
-    let mut panel =
+    let panel =
         bars(groups.iter().take(MOST_GROUPS).map(|one| (&*one.group, one.score, label(one))), score_axis(score));
-    panel.marks.push(Mark::upright(score.value()));
     let shown = match groups.len() {
         ..=MOST_GROUPS => "Each group, worst first".to_owned(),
         count => format!("The worst {MOST_GROUPS} of {count} groups"),
     };
-    Block::figure(&format!("{shown}. The dashed line is the score of all."), &[], [Plot::of_list(HALF, panel)])
+    Block::figure(&format!("{shown}."), &[], [Plot::of_list(HALF, panel)])
 }
