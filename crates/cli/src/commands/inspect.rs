@@ -8,6 +8,7 @@ use loadsift::formats::{self, Channel, ReadOptions, Role};
 use loadsift::insight::Samples;
 use loadsift::{Model, rounded};
 use loadsift_report::{Plot, Signal};
+use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::json;
 
@@ -83,15 +84,19 @@ struct Summary<'a> {
 
 impl<'a> Summary<'a> {
     fn of(channel: &'a Channel) -> Self {
-        let finite = channel.samples.iter().copied().filter(|sample| sample.is_finite());
-        let (count, min, max) =
-            finite.clone().fold((0, f64::NAN, f64::NAN), |(n, min, max), x| (n + 1, min.min(x), max.max(x)));
+        let (mut count, mut sum, mut min, mut max) = (0, 0.0, f64::INFINITY, f64::NEG_INFINITY);
+        for &x in &channel.samples {
+            if x.is_finite() {
+                (count, sum) = (count + 1, sum + x);
+                (min, max) = (if x < min { x } else { min }, if x > max { x } else { max });
+            }
+        }
         Self {
             name: &channel.name,
             unit: channel.unit.as_deref(),
             length: channel.samples.len(),
             sample_rate: channel.sample_rate,
-            mean: finite.sum::<f64>() / count as f64,
+            mean: sum / count as f64,
             min,
             max,
             missing: channel.samples.len() - count,
@@ -117,6 +122,7 @@ fn file(path: &Path, options: Options, plot: &PlotFlag, console: &Console) -> Re
         Ok(Plot::signals(&signals).titled(path.display().to_string()).simulated(show::is_simulated(path)))
     })?;
     let channels: Vec<_> = file.channels.iter().map(Summary::of).collect();
+    let channels: Vec<_> = file.channels.par_iter().map(Summary::of).collect();
     let aside: Vec<_> =
         file.aside.iter().filter(|aside| aside.role != Role::Unwanted).map(ToString::to_string).collect();
     if console.json {

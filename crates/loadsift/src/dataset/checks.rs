@@ -2,6 +2,7 @@
 
 use loadsift_formats::Timing;
 use loadsift_formats::names::quoted;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::health::Fault;
@@ -78,11 +79,14 @@ pub(super) fn of_recordings(seen: &[Seen]) -> Vec<Finding> {
 
 /// What is wrong with the channels of one file.
 pub fn check_file(file: &loadsift_formats::SignalFile) -> Vec<Finding> {
-    let of_channels = file.channels.iter().filter_map(|channel| match channel.first_flaw(0..channel.samples.len()) {
-        Some(flaw) => Some((Spoiler::MissingValue, flaw)),
-        None => Some(of_channel(&channel.name, Fault::of(&channel.samples)?)),
-    });
-    by_kind(&of_channels.chain(file.timing.iter().flat_map(of_timing)).collect::<Vec<_>>())
+    let of_channels =
+        file.channels.par_iter().filter_map(|channel| match channel.first_flaw(0..channel.samples.len()) {
+            Some(flaw) => Some((Spoiler::MissingValue, flaw)),
+            None => Some(of_channel(&channel.name, Fault::of(&channel.samples)?)),
+        });
+    let mut cases: Vec<_> = of_channels.collect();
+    cases.extend(file.timing.iter().flat_map(of_timing));
+    by_kind(&cases)
 }
 
 fn by_kind(cases: &[(Spoiler, String)]) -> Vec<Finding> {

@@ -56,8 +56,6 @@ impl Entry {
 pub(super) struct Listing {
     pub entries: Vec<Entry>,
     pub target: Option<String>,
-    /// Whether the labels are the names of folders, which are classes even if they are numbers.
-    pub by_folder: bool,
     pub simulated: bool,
     pub notices: Vec<String>,
 }
@@ -111,7 +109,7 @@ impl Listing {
             if labelled && is_class && signals.is_empty() {
                 self.notices.push(format!("the folder {} holds no recordings, so it is no class", quoted(&class)));
             }
-            let label = labelled.then(|| Label::of_text(class.trim(), &child.display().to_string()));
+            let label = labelled.then(|| Label::of_folder(class.trim(), &child.display().to_string(), options.task));
             self.entries
                 .extend(signals.iter().map(|file| Entry { label: label.clone(), ..Entry::of_file(file, root) }));
         }
@@ -123,7 +121,6 @@ impl Listing {
         }
         if labelled {
             self.target = Some(options.target.clone().unwrap_or_else(|| "class".to_owned()));
-            self.by_folder = true;
         }
         Ok(())
     }

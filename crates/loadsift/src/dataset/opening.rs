@@ -11,7 +11,7 @@ use super::listing::{Entry, Listing};
 use super::options::Purpose;
 use super::source::grouped;
 use super::survey::{Seen, survey};
-use super::{Dataset, Error, Options, Result, Target, Task, rates};
+use super::{Dataset, Error, Options, Result, Target, rates};
 
 impl Dataset {
     /// Opens a data set to train or score on: class folders, a manifest or a folder with one, a table with a signal in
@@ -39,7 +39,7 @@ fn open(paths: &[PathBuf], options: &Options, purpose: Purpose) -> Result<Datase
     let pattern = pattern.map_err(|error| Error::unfit("--group-from", error.to_string()))?;
     let mut listing = Listing::default();
     paths.iter().try_for_each(|path| listing.add(path, options, purpose))?;
-    let Listing { entries, target, by_folder, simulated, mut notices } = listing;
+    let Listing { entries, target, simulated, mut notices } = listing;
     if entries.is_empty() {
         return Err(Error::unfit("the data set", "no files were given"));
     }
@@ -71,10 +71,11 @@ fn open(paths: &[PathBuf], options: &Options, purpose: Purpose) -> Result<Datase
         notices.extend(rates::resample(seen, &own_rates, sample_rate)?);
     }
 
-    let task = options.task.or(by_folder.then_some(Task::Classify));
     let labels: Option<Vec<_>> = seen.iter().map(|seen| seen.label.as_ref()).collect();
-    let target =
-        target.or(survey.target).zip(labels).map(|(name, labels)| Target::of(name, &labels, task, &mut notices));
+    let target = target
+        .or(survey.target)
+        .zip(labels)
+        .map(|(name, labels)| Target::of(name, &labels, options.task, &mut notices));
     let target = target.transpose()?;
     match (target.as_ref().and_then(Target::sameness).filter(|_| options.expect.is_none()), purpose) {
         (Some(cause), Purpose::Study) => return Err(Error::unfit(paths[0].display(), cause)),

@@ -88,6 +88,12 @@ pub(super) struct Label {
 }
 
 impl Label {
+    /// The name of a folder is a class even if it is a number, unless the task says otherwise.
+    pub fn of_folder(name: &str, place: &str, task: Option<Task>) -> Self {
+        let label = Self::of_text(name, place);
+        if task == Some(Task::Regress) { label } else { Self { number: Err(Default::default()), ..label } }
+    }
+
     pub fn of_text(text: &str, place: &str) -> Self {
         let no_number = || (place.to_owned(), format!("expected a number as the target, but found {}", quoted(text)));
         Self { text: text.to_owned(), number: parse_number(text, None).filter(|n| n.is_finite()).ok_or_else(no_number) }
