@@ -9,6 +9,7 @@ mod arrays;
 mod axis;
 mod binary;
 mod error;
+mod guard;
 mod hdf5;
 pub mod limits;
 mod lvm;

@@ -2,10 +2,10 @@
 
 use std::fs::File;
 use std::io::{Chain, Cursor, Read};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 use crate::archive::Archive;
+use crate::guard::guarded;
 use crate::{
     Problem, ReadOptions, Result, SignalFile, hdf5, limits, lvm, mat5, numpy, parquet, tdms, text, uff, wav, xlsx,
 };
@@ -138,9 +138,4 @@ fn zipped(bytes: &[u8], options: &ReadOptions) -> Result<SignalFile, Problem> {
             "a zip archive that is neither npz nor xlsx; unpack it, or save it as xlsx".to_owned(),
         ))
     }
-}
-
-/// Runs a reader that rests on another library, which may panic on a damaged file.
-fn guarded<T>(read: impl FnOnce() -> Result<T, Problem>) -> Result<T, Problem> {
-    catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(|_| Err(Problem::damaged("its parts contradict one another")))
 }

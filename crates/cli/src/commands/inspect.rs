@@ -121,7 +121,6 @@ fn file(path: &Path, options: Options, plot: &PlotFlag, console: &Console) -> Re
         let signals: Vec<Signal> = file.channels.iter().map(Signal::from).collect();
         Ok(Plot::signals(&signals).titled(path.display().to_string()).simulated(show::is_simulated(path)))
     })?;
-    let channels: Vec<_> = file.channels.iter().map(Summary::of).collect();
     let channels: Vec<_> = file.channels.par_iter().map(Summary::of).collect();
     let aside: Vec<_> =
         file.aside.iter().filter(|aside| aside.role != Role::Unwanted).map(ToString::to_string).collect();

@@ -145,11 +145,8 @@ fn data_start(rows: &[Record], measured: &[(usize, &Kind)]) -> Option<usize> {
         let cell = row.cell(first);
         let garbled = is_garbled_number(cell) && (readable(row) > 0 || has_heading);
         let all_missing = missing(row) == measured.len() && !cell.is_empty() && !cell.starts_with('-');
-        let values_beside = || {
-            measured.iter().any(|(column, _)| row.cell(*column).contains(['.', ',']) && is_number(row.cell(*column)))
-        };
         garbled
-            || (has_heading && !cell.is_empty() && 2 * readable(row) > measured.len() && values_beside())
+            || (has_heading && !cell.is_empty() && 2 * readable(row) > measured.len())
             || all_missing
             || (first_kind.reads(cell) && (has_heading || row.cells.len() > last))
     };

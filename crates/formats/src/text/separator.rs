@@ -64,7 +64,7 @@ fn is_one_column(text: &[u8], decimal: Option<Decimal>) -> Result<bool, Problem>
         |&(whole, fraction): &(&str, &str)| whole == "-0" || (fraction.len() > 1 && fraction.starts_with('0'));
     let counts =
         pairs.windows(2).all(|two| Some(1.0) == parse(two[1].0, None).zip(parse(two[0].0, None)).map(|(b, a)| b - a));
-    match above.last().map(|heading| heading.cell(0)) {
+    match above.iter().map(|row| row.cell(0)).rfind(|line| !is_number(line)) {
         _ if decimal.is_some() || pairs.iter().any(odd_as_pair) => Ok(true),
         Some(heading) => Ok(!heading.trim_end_matches(',').contains(',')),
         None if 20 * pairs.len() < 19 * body.len() => Ok(true),

@@ -1,7 +1,5 @@
 //! Files that are cut, corrupted or built to be huge end in a result or an error, never in a panic.
 
-use std::io::Write;
-
 use flate2::write::ZlibEncoder;
 use loadsift_formats::{Problem, read_table};
 use rand::{RngExt, SeedableRng};
@@ -48,7 +46,7 @@ fn corrupt(bytes: &mut Vec<u8>, random: &mut ChaCha8Rng) {
 /// `LOADSIFT_FUZZ_ROUNDS` makes this a longer run.
 #[test]
 fn corrupted_files_never_panic() {
-    let rounds = std::env::var("LOADSIFT_FUZZ_ROUNDS").map_or(150, |rounds| rounds.parse().unwrap());
+    let rounds = std::env::var("LOADSIFT_FUZZ_ROUNDS").map_or(500, |rounds| rounds.parse().unwrap());
     let options = ReadOptions { keep_labels: true, ..ReadOptions::default() };
     for (sound, seed) in sound_files().into_iter().zip(0..) {
         let mut random = ChaCha8Rng::seed_from_u64(seed);

@@ -9,6 +9,7 @@ mod text;
 mod writing;
 
 use std::fmt::Display;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use loadsift_formats::{ReadOptions, Result, SignalFile, read};
@@ -26,8 +27,8 @@ fn fixture(name: &str) -> PathBuf {
 }
 
 fn with_file<T>(contents: impl AsRef<[u8]>, then: impl FnOnce(&Path) -> T) -> T {
-    let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, contents).unwrap();
+    let mut file = tempfile::NamedTempFile::new().unwrap();
+    file.write_all(contents.as_ref()).unwrap();
     then(file.path())
 }
 

@@ -208,11 +208,12 @@ fn a_bad_row_is_named_and_never_skipped() {
             );
         }
     }
-    assert_says(read_bytes(with_line(2, "zero,1.5,2.5")).unwrap_err(), &["line 2", "`zero`"]);
+    assert_says(read_bytes(with_line(2, "zero,1,2")).unwrap_err(), &["line 2", "`zero`"]);
     assert_eq!(read_bytes(with_line(2, "inf,1,2")).unwrap().channels[0].sample_rate, Some(RATE));
     assert_says(read_bytes("x\n1.5\n\"\"\n2\n").unwrap().channels[0].first_flaw(0..3).unwrap(), &["sample 1 (line 3)"]);
     assert_says(read_bytes("x\nca. 1.5\n2\n3\n4").unwrap_err(), &["line 2", "`ca. 1.5`"]);
     assert_says(read_bytes(format!("{clean}Total,1,2")).unwrap_err(), &["line 66", "totals"]);
+    assert_says(read_bytes("a,b\n1.5,2\n3.5\n4,5\n6,7").unwrap_err(), &["line 3", "expected 2 cells"]);
     assert_says(read_bytes("time,a\n").unwrap_err(), &["expected rows of numbers"]);
     assert_says(read_bytes("").unwrap_err(), &["empty"]);
 }
