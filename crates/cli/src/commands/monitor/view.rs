@@ -126,7 +126,7 @@ impl<'a> View<'a> {
         let (seconds, doubt) = (*start as f64 / self.about.sample_rate, doubt.unwrap_or_default());
         let warning = if verdict.unfamiliar { format!("  {WARNING}unfamiliar{WARNING:#}") } else { String::new() };
         format!(
-            "{bold}{state}{bold:#}{warning}  {DIM}window at {seconds:.1} s: {prediction}{doubt}, in {latency:.1} ms{DIM:#}"
+            "{bold}{state}{bold:#}{warning}  {DIM}window at {seconds:.1} s: {prediction}{doubt}, in {latency} ms{DIM:#}"
         )
     }
 
