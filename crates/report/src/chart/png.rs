@@ -16,7 +16,9 @@ pub fn render(svg: &str) -> Result<Vec<u8>> {
         fonts.load_system_fonts();
     }
     fonts.set_sans_serif_family("DejaVu Sans");
-    let tree = usvg::Tree::from_str(svg, &options).map_err(|error| Error::Png(error.to_string()))?;
+    // In right-to-left text, usvg would shift only the first letter by `dy`.
+    let svg = svg.replace(r#" dy="0.5ex""#, r#" dominant-baseline="middle""#);
+    let tree = usvg::Tree::from_str(&svg, &options).map_err(|error| Error::Png(error.to_string()))?;
     let size = tree.size().to_int_size().scale_by(DENSITY);
     let mut pixels = size
         .and_then(|size| tiny_skia::Pixmap::new(size.width(), size.height()))
