@@ -14,6 +14,7 @@
 //! # }
 //! ```
 
+mod drum;
 mod protocol;
 mod rotor;
 mod runner;
@@ -33,6 +34,7 @@ pub use table::{Chart, Column, Line, Table, Unit};
 use self::protocol::Protocol;
 use self::runner::Runner;
 use self::study::Topic;
+use crate::insight::Insight;
 use crate::recipe::Candidate;
 use crate::{Evaluation, Observer, Recipe, Result, Trainer};
 
@@ -57,6 +59,9 @@ pub struct Comparison {
     pub rows: Vec<Row>,
     /// The study's further results.
     pub tables: Vec<Table>,
+    /// What to draw of the study's base recipe, where its tables look at the features.
+    #[serde(skip)]
+    pub insight: Option<Insight>,
     /// What the user should know; each was also sent to the observer.
     pub notices: Vec<String>,
 }
@@ -94,18 +99,25 @@ impl Trainer<'_> {
         if let Some(protocol) = &protocol {
             tables.extend(protocol.tables(&study.entries, &rows)?);
         }
-        let base = &study.base;
+        let (base, target) = (&study.base, &self.target()?.name);
+        let looks_inside = study.topics.iter().any(|topic| matches!(topic, Topic::Features | Topic::Embeddings));
+        let look = || trainer.insight(base, &runner.prepare(base)?.prepared.finish(None)?);
+        let insight = looks_inside.then(look).transpose()?;
         for topic in &study.topics {
             tables.extend(match topic {
-                Topic::Snr | Topic::Parts | Topic::Features | Topic::Embeddings | Topic::ByClass => Vec::new(),
+                Topic::Denoising => drum::denoising(&runner, base)?,
+                Topic::Features => insight.iter().map(|insight| drum::features(insight, target)).collect(),
+                Topic::Embeddings => insight.iter().map(drum::embeddings).collect(),
+                Topic::ByClass => vec![rotor::by_class(&trainer, &rows)?],
                 Topic::HiddenSizes => rotor::hidden_sizes(&runner, base)?,
                 Topic::Components => screen::components(&runner, base, protocol.as_ref())?,
                 Topic::TrainingSizes => screen::training_sizes(&runner, base)?,
                 Topic::Wavelets => screen::wavelets(&runner, base)?,
             });
         }
+        tables.retain(|table| !table.rows.is_empty());
         let notices = minutes.notices.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        Ok(Comparison { study: study.name.clone(), rows, tables, notices })
+        Ok(Comparison { study: study.name.clone(), rows, tables, insight, notices })
     }
 }
 

@@ -53,23 +53,26 @@ impl<'a> Protocol<'a> {
         let errors = entries.iter().map(|entry| self.errors(entry)).collect::<Result<Vec<_>>>()?;
         let (Column { name: measure, unit }, (first, last)) = (self.measure(), self.sizes.clone().into_inner());
         let note = format!(
-            "Tuned on the test rows, so not a score: trained on the first N = {first} to {last} recordings, with \
-             features and settings chosen by their error on the last {TESTED}."
+            "Trained on the first N = {first} to {last} recordings, with features and settings chosen by their error \
+             on the last {TESTED}. What is tuned on the test rows is not a score."
         );
-        let beside = |(row, errors): (&Row, &Vec<f64>)| {
-            Line::new(&row.recipe, [self.honest(&row.evaluation.recordings)].into_iter().chain(summary(errors)))
-        };
-        let columns = [unit.column("honest")].into_iter().chain(self.summary_columns()).collect();
+        let mut lines = Vec::new();
+        for ((entry, row), errors) in entries.iter().zip(rows).zip(&errors) {
+            let honest = [self.measured(&row.evaluation.recordings), self.untuned(entry)?];
+            lines.push(Line::new(&row.recipe, honest.into_iter().chain(summary(errors))));
+        }
+        let honest = ["honest", "same split, untuned: mean"].map(|name| unit.column(name));
+        let columns = honest.into_iter().chain(self.summary_columns()).collect();
         let title = format!("The paper's protocol beside the honest score: {measure}");
-        let lines = rows.iter().zip(&errors).map(beside).collect();
-        let both = Table::new("paper-protocol", &title, "recipe", columns, lines);
+        let both = Table::new("paper-protocol", &title, "recipe", columns, lines)
+            .noting(format!("{note} Untuned is the same split with every choice made inside the first N."));
 
         let columns = rows.iter().map(|row| unit.column(&row.recipe)).collect();
         let at_size = |(at, size)| Line::new(size, errors.iter().map(|errors: &Vec<f64>| errors[at]));
         let lines = self.sizes.clone().enumerate().map(at_size).collect();
         let title = format!("The paper's protocol by training size: {measure}, tuned on the test rows");
         let by_size = Table::new("paper-protocol-by-size", &title, "N", columns, lines).with_mean_and_least();
-        Ok([both.noting(&note).drawn_as(Chart::Bars), by_size.noting(note).drawn_as(Chart::Lines)])
+        Ok([both.drawn_as(Chart::Bars), by_size.noting(note).drawn_as(Chart::Lines)])
     }
 
     pub fn measure(&self) -> Column {
@@ -85,11 +88,23 @@ impl<'a> Protocol<'a> {
         ["tuned on test: mean", "tuned on test: least"].map(|name| self.measure().unit.column(name))
     }
 
-    fn honest(&self, score: &Score) -> f64 {
+    fn measured(&self, score: &Score) -> f64 {
         match score {
             Score::Numbers(score) if self.loss == Loss::Relative => score.mean_relative_error.unwrap_or(f64::NAN),
             score => error(score),
         }
+    }
+
+    /// The mean error on the same splits without a look at the test rows, so that the gap is the tuning alone.
+    fn untuned(&self, entry: &Entry) -> Result<f64> {
+        let job = self.runner.prepare(&entry.recipe)?;
+        let steps = self.sizes.clone().count() * job.prepared.steps_per_fit();
+        self.runner.trainer.observer.begin(&format!("Scoring {} on the paper's split", entry.recipe.name), steps);
+        let error = |size: usize| {
+            let fold = self.fold(&job.prepared.rows, size, usize::MAX);
+            Ok(self.measured(&self.runner.score_fold(entry, &job, &fold)?))
+        };
+        self.sizes.clone().map(error).collect::<Result<Vec<_>>>().map(mean)
     }
 
     /// The least test error at each size.

@@ -12,10 +12,10 @@ use loadsift_learn::{Fold, Matrix};
 use super::Row;
 use super::study::Entry;
 use super::table::mean;
-use crate::evaluation::Evaluation;
+use crate::evaluation::{Evaluation, Score};
 use crate::observer::StopOnly;
 use crate::reader::read_tables;
-use crate::split::Split;
+use crate::split::{Split, Unit};
 use crate::train::fit::{Fit, Prepared};
 use crate::train::plan::{Plan, Source};
 use crate::{Error, Recipe, Result, Trainer, Window};
@@ -78,7 +78,7 @@ impl<'a> Runner<'a> {
         let evaluation = job.score(|fold| {
             let Timed { fit, features, training, test_features } = self.fit_rounds(entry, &job.prepared, fold)?;
             let (outputs, predicting) = timed(|| fit.outputs(&fold.test))?;
-            by_fold.push([job.training_score(&fit, fold)?, features, training, test_features + predicting]);
+            by_fold.push([job.score_on(&fit, &fold.train)?.value(), features, training, test_features + predicting]);
             let notices = fit.winners.iter().flat_map(|winner| winner.pipeline.notices());
             notices.for_each(|notice| self.trainer.observer.notice(&format!("{}: {notice}", entry.recipe.name)));
             Ok(outputs)
@@ -87,6 +87,12 @@ impl<'a> Runner<'a> {
             std::array::from_fn(|at| mean(by_fold.iter().map(|fold| fold[at])));
         let recipe = entry.recipe.name.clone();
         Ok(Row { recipe, evaluation, training_score, feature_seconds, train_seconds, predict_seconds })
+    }
+
+    /// The score of a row on one fold of the caller's choosing.
+    pub fn score_fold(&self, entry: &Entry, job: &Job, fold: &Fold) -> Result<Score> {
+        let fitted = self.fit_rounds(entry, &job.prepared, fold).map_err(|error| blame(&entry.recipe, error))?;
+        job.score_on(&fitted.fit, &fold.test)
     }
 
     fn fit_rounds(&self, entry: &Entry, prepared: &Prepared, fold: &Fold) -> Result<Timed> {
@@ -145,12 +151,12 @@ impl Job<'_> {
         Ok((evaluation, fits))
     }
 
-    /// A fold's model, scored on the recordings that it learnt from.
-    fn training_score(&self, fit: &Fit, fold: &Fold) -> Result<f64> {
+    /// The score of `fit` on the recordings of some windows, whether or not it learnt from them.
+    fn score_on(&self, fit: &Fit, windows: &[usize]) -> Result<Score> {
         let (mut outputs, mut units) = (self.no_outputs(), vec![None; self.split.units.len()]);
-        put(&mut outputs, &fold.train, &fit.outputs(&fold.train)?);
-        fold.train.iter().for_each(|&window| units[window] = self.split.units[window]);
-        Ok(self.prepared.score(&Split { units, ..self.split.clone() }, &outputs)?.recordings.value())
+        put(&mut outputs, windows, &fit.outputs(windows)?);
+        windows.iter().for_each(|&window| units[window] = Some(Unit::Group(self.prepared.rows.groups[window])));
+        Ok(self.prepared.score(&Split { units, ..self.split.clone() }, &outputs)?.recordings)
     }
 
     fn no_outputs(&self) -> Matrix {

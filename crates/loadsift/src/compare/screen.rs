@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use loadsift_learn::learners::Grnn;
+use loadsift_learn::reduce::Kpca;
 use loadsift_learn::{Fold, Learner, Reduce, Scale, Stages};
 use loadsift_signal::features::Family;
 
@@ -32,20 +33,15 @@ pub(super) fn plain_grnn() -> Stages {
 pub(super) fn components(runner: &Runner, base: &Recipe, protocol: Option<&Protocol>) -> Result<Vec<Table>> {
     let stages = &only_candidate(base)?.stages;
     let Some(Reduce::Kpca(kpca)) = &stages.reduce else { return Err(base.refuse("`components` needs a KPCA stage")) };
-    let fixed = |&count: &f64| {
-        let mut kpca = kpca.clone();
-        kpca.components = count.into();
-        (count.to_string(), Some(Reduce::Kpca(kpca)))
-    };
+    // An inner fold learns from at least half of the training rows, which must outnumber the components.
+    let fewest = runner.prepare(base)?.split.folds.iter().map(|fold| fold.train.len() / 2).min().unwrap_or(0);
+    let counts = kpca.components.values().iter().filter(|&&count| count < fewest as f64);
+    let fixed =
+        |&count: &f64| (count.to_string(), Some(Reduce::Kpca(Kpca { components: count.into(), ..kpca.clone() })));
     let (mut columns, mut lines) = (Vec::new(), Vec::new());
-    for (name, reduce) in [(NO_KPCA.to_owned(), None)].into_iter().chain(kpca.components.values().iter().map(fixed)) {
+    for (name, reduce) in [(NO_KPCA.to_owned(), None)].into_iter().chain(counts.map(fixed)) {
         let recipe = with_stages(base, Stages { reduce, ..stages.clone() });
         let job = runner.prepare(&recipe)?;
-        // The smallest inner fold has at least half of the training rows, and must outnumber the components.
-        let fewest = job.split.folds.iter().map(|fold| fold.train.len() / 2).min().unwrap_or(0);
-        if name.parse().is_ok_and(|count: usize| count >= fewest) {
-            break;
-        }
         job.begin(&format!("Scoring by components: {name}"), 1);
         let (evaluation, fits) = job.score_and_fits()?;
         let rates = |fit: &Fit| fit.winners[0].pipeline.contribution_rates();
@@ -67,7 +63,10 @@ pub(super) fn components(runner: &Runner, base: &Recipe, protocol: Option<&Proto
                     the outer folds. Each row searches its own kernel width."
         .to_owned();
     if let Some(protocol) = protocol {
-        note += &format!(" The last two columns are the paper's protocol, by {}.", protocol.measure().name);
+        note += &format!(
+            " The last two columns are the paper's protocol ({}), and are not scores.",
+            protocol.measure().name
+        );
     }
     Ok(vec![Table::new("components", "Error by number of components", "components", columns, lines).noting(note)])
 }

@@ -41,8 +41,7 @@ pub(super) struct Entry {
 #[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq)]
 #[serde(rename_all = "kebab-case")]
 pub(super) enum Topic {
-    Snr,
-    Parts,
+    Denoising,
     Features,
     Embeddings,
     HiddenSizes,
