@@ -120,6 +120,10 @@ pub(crate) fn time_name(heading: &str) -> Option<(TimeName, Option<TimeUnit>)> {
     }
 }
 
+pub(crate) fn is_surely_time(heading: &str) -> bool {
+    matches!(time_name(heading), Some((TimeName::Sure, _) | (_, Some(_))))
+}
+
 /// Whether a heading names a row counter, given that its values rise.
 pub(crate) fn is_index(heading: &str) -> bool {
     const NAMES: &str = "index idx id i k n no nr row sample samples sampleno samplenumber sampleindex sampleid \

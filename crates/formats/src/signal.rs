@@ -161,7 +161,9 @@ impl SignalFile {
         }
         for ((heading, column), axis) in columns.into_iter().zip(axes) {
             match axis {
-                Some(axis) if !alone || heading == Heading::Clock => _ = self.add_axis(column.name, axis),
+                Some(axis) if !alone || heading == Heading::Clock || names::is_surely_time(&column.name) => {
+                    _ = self.add_axis(column.name, axis)
+                }
                 _ => self.channels.push(column),
             }
         }

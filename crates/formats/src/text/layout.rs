@@ -143,7 +143,8 @@ fn data_start(rows: &[Record], measured: &[(usize, &Kind)]) -> Option<usize> {
     let flawed = |index: usize| {
         let (row, has_heading) = (&rows[index], index > 0 && rows[index - 1].cells.len() > last);
         let cell = row.cell(first);
-        let garbled = is_garbled_number(cell) && (readable(row) > 0 || has_heading);
+        let ends_in_number = has_heading && readable(row) > 0 && cell.rsplit(' ').next().is_some_and(is_number);
+        let garbled = ends_in_number || (is_garbled_number(cell) && (readable(row) > 0 || has_heading));
         let all_missing = missing(row) == measured.len() && !cell.is_empty() && !cell.starts_with('-');
         garbled
             || (has_heading && !cell.is_empty() && 2 * readable(row) > measured.len())

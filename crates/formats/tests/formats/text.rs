@@ -214,6 +214,8 @@ fn a_bad_row_is_named_and_never_skipped() {
     assert_says(read_bytes("x\nca. 1.5\n2\n3\n4").unwrap_err(), &["line 2", "`ca. 1.5`"]);
     assert_says(read_bytes(format!("{clean}Total,1,2")).unwrap_err(), &["line 66", "totals"]);
     assert_says(read_bytes("a,b\n1.5,2\n3.5\n4,5\n6,7").unwrap_err(), &["line 3", "expected 2 cells"]);
+    assert_says(read_bytes("t,x\nabout 0,5.5\n1,6\n2,4").unwrap_err(), &["line 2", "`about 0`"]);
+    assert_says(read_bytes("time (s),x\n0.1,\n0.2,\n").unwrap_err(), &["no signal", "`time (s)` is the time"]);
     assert_says(read_bytes("time,a\n").unwrap_err(), &["expected rows of numbers"]);
     assert_says(read_bytes("").unwrap_err(), &["empty"]);
 }
