@@ -82,7 +82,7 @@ impl Report {
             page.answers[0] = comparison::winner(best, others);
             page.sections[first..].iter_mut().for_each(|section| section.title += " (the best recipe)");
         }
-        //INSIGHT
+        page.sections.extend(comparison.insight.iter().flat_map(|insight| data_sections(insight, target)));
         page.sections.extend(comparison.tables.iter().filter_map(comparison::further));
 
         let made = format!("Compared by loadsift {} with seed {seed}.", env!("CARGO_PKG_VERSION"));

@@ -68,7 +68,7 @@ fn npy_holds_the_same_parts_in_rows() {
     }
     let (rows, npy) = (rows(&sandbox.read("parts.csv")), std::fs::read(sandbox.path("parts.npy")).unwrap());
     let values: Vec<u8> = (0..2).flat_map(|part| rows.iter().flat_map(move |row| row[part].to_le_bytes())).collect();
-    assert!(String::from_utf8_lossy(npy.strip_suffix(&values[..]).unwrap()).contains("(2,1000,)"));
+    assert!(String::from_utf8_lossy(npy.strip_suffix(&values[..]).unwrap()).contains("(2, 1000)"));
 }
 
 #[test]

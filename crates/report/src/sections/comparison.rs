@@ -11,6 +11,7 @@ use crate::plots::score_axis;
 const MOST_ROWS: usize = 40;
 const MOST_COLUMNS: usize = 20;
 const MOST_SERIES: usize = 28;
+const HEIGHT: f64 = 260.0;
 
 /// The rows, best first.
 pub fn ranked(comparison: &Comparison) -> Vec<&Row> {
@@ -25,10 +26,7 @@ pub fn winner(best: &Row, others: &[&Row]) -> Answer {
     let rivals = match others.iter().filter(|row| !clearly_beats(score, &row.evaluation.recordings)).count() {
         _ if others.is_empty() => String::new(),
         0 => " No other lies within its interval.".to_owned(),
-        close => format!(
-            " Its interval holds {close} of the other {}, and the best of many is a little lucky.",
-            others.len()
-        ),
+        close => format!(" The scores of {close} of the {} others lie within its interval.", others.len()),
     };
     let words = format!("{} came first.{rivals}", best.recipe);
     Answer::new("Which does best on held-out data?", &headline(score), &words)
@@ -91,37 +89,44 @@ fn chart(table: &Table, rows: &[Line], columns: usize) -> Option<Block> {
     let row_names: Vec<&String> = rows.iter().map(|line| &line.name).collect();
     let series = if table.chart == Chart::Profiles { &row_names } else { &headings };
     let mut keys: Vec<Key> = series.iter().take(MOST_SERIES).enumerate().map(|(at, name)| Key::nth(at, name)).collect();
+    let label = if let [only] = &keys[..] { &only.name } else { quantity(&table.title) };
+    let values = if unit == Unit::Share { Axis::percent(label) } else { Axis::linear(label) };
     let mut marks = Vec::new();
-    let x = match table.chart {
+    let (x, y, height) = match table.chart {
         Chart::None => return None,
         Chart::Lines => {
             for (&column, key) in columns.iter().zip(&keys) {
                 let point = |line: &Line| Some((line.name.parse().ok()?, line.values[column]?));
                 marks.extend(Mark::series(rows.iter().filter_map(point).collect(), key));
             }
-            Axis::linear(&table.corner)
+            (Axis::linear(&table.corner), values, HEIGHT)
         }
         Chart::Profiles => {
             for (line, key) in rows.iter().zip(&keys) {
                 let values = columns.iter().map(|&column| line.values[column].unwrap_or(f64::NAN));
                 marks.extend(Mark::series((0..).map(f64::from).zip(values).collect(), key));
             }
-            Axis::names("", headings)
+            (Axis::names("", headings), values, HEIGHT)
         }
         Chart::Bars => {
             keys = keys.iter().map(|key| Key::area(&key.name, key.colour)).collect();
-            let width = 0.8 / columns.len() as f64;
+            let thickness = 0.76 / keys.len() as f64;
             for (middle, line) in (0..).map(f64::from).zip(rows) {
                 for ((at, &column), key) in (0..).map(f64::from).zip(&columns).zip(&keys) {
-                    let left = middle - 0.4 + at * width;
-                    let bar = |top| Mark::Area { x: (left, left + 0.9 * width), y: (0.0, top), colour: key.colour };
+                    let top = middle - 0.38 + at * thickness;
+                    let bar = |end| Mark::Area { x: (0.0, end), y: (top, top + thickness), colour: key.colour };
                     marks.extend(line.values[column].map(bar));
                 }
             }
-            Axis::names(&table.corner, row_names)
+            (values, Axis::names("", row_names), (rows.len() * (12 + 8 * keys.len())).min(900) as f64)
         }
     };
-    let (label, legend) = if let [only] = &keys[..] { (&only.name, &[][..]) } else { (&table.title, &keys[..]) };
-    let y = if unit == Unit::Share { Axis::percent(label) } else { Axis::linear(label) };
-    Some(Block::figure("", legend, [Plot::of_panel(WIDE, 260.0, Panel::new(x, y, marks))]))
+    let legend = if keys.len() > 1 { &keys[..] } else { &[] };
+    Some(Block::figure("", legend, [Plot::of_panel(WIDE, height, Panel::new(x, y, marks))]))
+}
+
+/// What a table's title says is measured: `RMSE` in `Error by size: RMSE`, or `Entropy` in `Entropy by level`.
+fn quantity(title: &str) -> &str {
+    let named = title.rsplit(": ").next().unwrap_or(title);
+    [", ", " by ", " before "].into_iter().fold(named, |text, end| text.split(end).next().unwrap_or(text))
 }

@@ -166,6 +166,12 @@ fn reports_show_their_figures_offline_and_without_errors() {
     two.run("compare runs --recipe quick.toml --recipe modes.toml --report compare.html").succeeds();
     browser.check(&two.path("compare.html"), &[("leaderboard", 1)]);
 
+    two.run("demo demo").succeeds();
+    let text = browser.check(&two.path("demo/report.html"), &[("denoising", 2), ("features", 6), ("search", 1)]);
+    assert!(text.contains("Simulated data.") && text.contains("loadsift demo demo"), "{text}");
+    two.run("compare demo --study drum --report drum.html").succeeds();
+    browser.check(&two.path("drum.html"), &[("leaderboard", 1), ("embedding", 3), ("study-snr", 1)]);
+
     let many = with_thirteen_classes();
     many.run("train manifest.csv --recipe quick.toml -o m.loadsift --report train.html").succeeds();
     let text = browser.check(&many.path("train.html"), &[("signals", 26), ("features", 6), ("groups", 1)]);
