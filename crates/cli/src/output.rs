@@ -1,6 +1,6 @@
 //! Checks on an output path, made before the work that would fill it.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Result, bail};
 use loadsift::Dataset;
@@ -24,7 +24,5 @@ pub fn check<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> R
 /// The same, for a job on the data set at `path`.
 pub fn check_beside(output: &Path, path: &Path, dataset: &Dataset) -> Result<()> {
     let manifest = path.join("manifest.csv");
-    let folder = if path.is_dir() { path } else { path.parent().unwrap_or(path) };
-    let files: Vec<PathBuf> = dataset.recordings.iter().map(|recording| folder.join(&recording.file)).collect();
-    check(output, [path, &manifest].into_iter().chain(files.iter().map(PathBuf::as_path)))
+    check(output, [path, &manifest].into_iter().chain(dataset.paths()))
 }

@@ -41,7 +41,8 @@ impl Calibration {
     }
 }
 
-fn softmax(outputs: &[f64], sharpness: f64) -> Vec<f64> {
+/// The chance of each class.
+pub(crate) fn softmax(outputs: &[f64], sharpness: f64) -> Vec<f64> {
     let top = outputs[best_class(outputs)];
     let odds: Vec<f64> = outputs.iter().map(|output| (sharpness * (output - top)).exp()).collect();
     let total: f64 = odds.iter().sum();
@@ -49,7 +50,7 @@ fn softmax(outputs: &[f64], sharpness: f64) -> Vec<f64> {
 }
 
 /// The sharpness of greatest likelihood, by bisection on the likelihood's slope.
-fn fit_sharpness(outputs: &Matrix, labels: &[usize], recordings: usize) -> f64 {
+pub(crate) fn fit_sharpness(outputs: &Matrix, labels: &[usize], recordings: usize) -> f64 {
     // As in Platt's scaling, each label is doubted a little, or a perfect record would give certainty.
     let doubt = 1.0 / (recordings + 2) as f64;
     let excess = |sharpness: f64| {

@@ -16,8 +16,8 @@ const SHRINKAGE: f64 = 0.2;
 /// No level is expected to repeat more closely than 10%, whose logarithm has this variance.
 const LEAST_VARIANCE: f64 = 0.01;
 /// The share of held-out windows that set a limit, and the room left beyond them.
-const ORDINARY: f64 = 0.97;
-const MARGIN: f64 = 1.25;
+const ORDINARY: f64 = 0.95;
+const MARGIN: f64 = 1.15;
 /// A smaller change of gain is left to the test of distance.
 const LEAST_GAIN: f64 = 3.0;
 /// The most windows from which a cloud is estimated.

@@ -4,7 +4,7 @@ mod calibration;
 mod familiarity;
 mod portrait;
 
-pub(crate) use calibration::Calibration;
+pub(crate) use calibration::{Calibration, fit_sharpness, softmax};
 pub(crate) use familiarity::Familiarity;
 pub(crate) use portrait::Portrait;
 use serde::{Deserialize, Serialize};

@@ -3,11 +3,13 @@
 //! Greedy selection with replacement overfits when there are few groups. So it is repeated on resampled groups, each
 //! time with a random half of the candidates, and the picks are averaged.
 
-use loadsift_learn::Matrix;
+use loadsift_learn::{Matrix, Target};
 use rand::seq::index::sample;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+use rayon::prelude::*;
 
+use crate::doubt::{fit_sharpness, softmax};
 use crate::split::{Unit, gather};
 
 /// Only this many of the best candidates are considered.
@@ -19,8 +21,33 @@ const LEAST_WEIGHT: f64 = 0.02;
 
 /// At most `members` candidates with weights that sum to 1, heaviest first.
 ///
-/// `errors` holds a matrix for each candidate, with a row for each case; `units` holds each case's unit.
-pub(super) fn weights(errors: &[Matrix], units: &[Unit], members: usize) -> Vec<(usize, f64)> {
+/// `outputs` holds a matrix for each candidate, with a row for each case; `units` holds each case's unit.
+pub(super) fn weights(outputs: Vec<Matrix>, truth: &Target, units: &[Unit], members: usize) -> Vec<(usize, f64)> {
+    let (sharpness, errors): (Vec<f64>, Vec<Matrix>) =
+        outputs.into_par_iter().map(|outputs| errors(outputs, truth)).unzip();
+    let picks = most_picked(&errors, units, members);
+    let mut weights: Vec<_> =
+        picks.into_iter().map(|(candidate, picks)| (candidate, picks * sharpness[candidate])).collect();
+    weights.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let total: f64 = weights.iter().map(|(_, weight)| weight).sum();
+    weights.into_iter().map(|(candidate, weight)| (candidate, weight / total)).collect()
+}
+
+/// The factor that calibrates a candidate, and its errors once calibrated.
+///
+/// Ridge can name every class rightly with outputs far from 0 and 1. Raw, it would lose to bolder and worse learners.
+fn errors(mut outputs: Matrix, truth: &Target) -> (f64, Matrix) {
+    let mut sharpness = 1.0;
+    if let Target::Classes { labels, .. } = truth {
+        sharpness = fit_sharpness(&outputs, labels, labels.len());
+        outputs = Matrix::from_rows(outputs.cols(), outputs.iter_rows().map(|row| softmax(row, sharpness)));
+    }
+    outputs.as_mut_slice().iter_mut().zip(truth.to_matrix().as_slice()).for_each(|(output, truth)| *output -= truth);
+    (sharpness, outputs)
+}
+
+/// The candidates picked most often over all the bags, and how often.
+fn most_picked(errors: &[Matrix], units: &[Unit], members: usize) -> Vec<(usize, f64)> {
     let count = errors.len();
     // A blend's squared error is a quadratic form in its weights, so these products are all that selection needs.
     let products = |cases: Vec<usize>| {
@@ -48,8 +75,7 @@ pub(super) fn weights(errors: &[Matrix], units: &[Unit], members: usize) -> Vec<
     let least = (LEAST_WEIGHT * (BAGS * PICKS) as f64).min(kept[0].1);
     kept.retain(|&(_, picks)| picks >= least);
     kept.truncate(members);
-    let total: f64 = kept.iter().map(|(_, picks)| picks).sum();
-    kept.into_iter().map(|(candidate, picks)| (candidate, picks / total)).collect()
+    kept
 }
 
 /// Each pick is the candidate whose addition leaves the mean of the picks with the least squared error.
@@ -86,10 +112,20 @@ mod tests {
             Matrix::from_rows(1, values.chunks(1))
         };
         let units: Vec<Unit> = (0..20).map(Unit::Group).collect();
-        let kept = weights(&[column(50.0), column(1.0), column(-1.0)], &units, 3);
+        let kept = weights(vec![column(50.0), column(1.0), column(-1.0)], &Target::Numbers(vec![0.0; 20]), &units, 3);
         let mut members: Vec<usize> = kept.iter().map(|(candidate, _)| *candidate).collect();
         members.sort_unstable();
         assert_eq!(members, [1, 2]);
         assert!(kept.iter().all(|(_, weight)| (weight - 0.5).abs() < 0.1), "{kept:?}");
+    }
+
+    #[test]
+    fn a_timid_candidate_that_is_right_outweighs_a_bold_one_that_errs() {
+        let labels: Vec<usize> = (0..40).map(|case| case % 2).collect();
+        let timid = Matrix::from_fn(40, 2, |case, class| if class == case % 2 { 0.55 } else { 0.45 });
+        let bold = Matrix::from_fn(40, 2, |case, class| f64::from((class == case % 2) != (case % 10 == 0)));
+        let units: Vec<Unit> = (0..40).map(Unit::Group).collect();
+        let kept = weights(vec![bold, timid], &Target::Classes { labels, count: 2 }, &units, 2);
+        assert!(kept[0].0 == 1 && kept[0].1 > 0.9, "{kept:?}");
     }
 }

@@ -154,18 +154,11 @@ impl Inner {
         }
         ranked.truncate(blend::MAX_CANDIDATES);
         let cases = self.split.cases(&self.rows);
-        let errors = |&candidate: &usize| {
-            let mut errors = pool(&self.searches[candidate].out_of_fold, cases.iter().map(|(_, rows)| &rows[..]));
-            for (case, (_, rows)) in cases.iter().enumerate() {
-                match &self.rows.target {
-                    Target::Classes { labels, .. } => errors.row_mut(case)[labels[rows[0]]] -= 1.0,
-                    Target::Numbers(values) => errors.row_mut(case)[0] -= values[rows[0]],
-                }
-            }
-            errors
-        };
-        let units: Vec<_> = cases.iter().map(|(unit, _)| *unit).collect();
-        let weights = blend::weights(&ranked.iter().map(errors).collect::<Vec<_>>(), &units, members);
+        let by_case =
+            |&candidate: &usize| pool(&self.searches[candidate].out_of_fold, cases.iter().map(|(_, rows)| &rows[..]));
+        let (units, firsts): (Vec<_>, Vec<_>) = cases.iter().map(|(unit, rows)| (*unit, rows[0])).unzip();
+        let weights =
+            blend::weights(ranked.iter().map(by_case).collect(), &self.rows.target.take(&firsts), &units, members);
         weights.into_iter().map(|(rank, weight)| (ranked[rank], weight)).collect()
     }
 }

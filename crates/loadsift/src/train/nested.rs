@@ -20,7 +20,7 @@ impl Trainer<'_> {
         rows.split(OUTER_FOLDS, self.options.seed).map_err(|TooFewGroups(class)| {
             Error::Unsuitable(format!(
                 "too few groups to score the model: {} cannot be both trained on and tested (grouped by {}). \
-                 Add recordings in other groups, use a shorter window, or train without a score (--no-evaluate)",
+                 Add recordings in other groups, use a shorter window, or fit without a score (train --no-evaluate)",
                 name_classes(values, &[class]),
                 self.dataset.grouping,
             ))

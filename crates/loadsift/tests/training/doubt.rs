@@ -1,0 +1,68 @@
+//! Confidence, intervals and unfamiliar windows.
+
+use loadsift::Model;
+use loadsift::dataset::Values;
+
+use crate::machines::{RATE, dataset, efficiencies, fit, hum, recipe, three_loads};
+
+fn share_unfamiliar(model: &Model, signal: &[f64]) -> f64 {
+    let windows = model.predict_samples(&[signal], RATE).unwrap().windows;
+    windows.iter().filter(|window| window.verdict.unfamiliar).count() as f64 / windows.len() as f64
+}
+
+#[test]
+fn broken_signals_are_unfamiliar_even_to_a_recipe_that_cannot_see_amplitude() {
+    let source = recipe("256", "ridge").source.replace("bands = 16", "bands = 16, relative = true");
+    let model = fit(&three_loads([2560; 12]), &loadsift::Recipe::parse(&source, "test").unwrap()).model;
+    let ordinary = hum(120.0, 25_600, 99);
+    let changed = |change: fn(f64) -> f64| ordinary.iter().copied().map(change).collect::<Vec<_>>();
+    assert!(share_unfamiliar(&model, &ordinary) <= 0.05);
+    for broken in [
+        changed(|x| 10.0 * x),
+        changed(|x| 0.1 * x),
+        changed(|_| 0.0),
+        changed(|_| 2.5),
+        changed(|x| x + 9.0),
+        hum(400.0, 25_600, 99),
+    ] {
+        assert!(share_unfamiliar(&model, &broken) >= 0.95, "{:?}", &broken[..3]);
+    }
+}
+
+#[test]
+fn intervals_hold_nine_in_ten_new_recordings() {
+    let (signals, numbers) = efficiencies(0..150);
+    let model = fit(&dataset(signals, Values::Numbers(numbers), None), &recipe("256", "ridge")).model;
+    let (signals, numbers) = efficiencies(1000..1400);
+    let holds = |(signal, truth): &(&Vec<f64>, &f64)| {
+        let [low, high] = model.predict_samples(&[signal], RATE).unwrap().verdict.interval.unwrap();
+        (low..=high).contains(*truth)
+    };
+    let held = signals.iter().zip(&numbers).filter(holds).count();
+    assert!((340..=380).contains(&held), "{held} of 400");
+}
+
+#[test]
+fn confidence_matches_the_share_of_right_answers() {
+    // One label in four is wrong, so no answer deserves much more than 75%.
+    let labels: Vec<_> = (0..80).map(|run| ["a", "b"][(run % 2) ^ usize::from(run % 8 < 2)]).collect();
+    let signals = (0..80).map(|run| hum(50.0 + 100.0 * (run % 2) as f64, 512, run)).collect();
+    let model = fit(&dataset(signals, Values::classes(&labels), None), &recipe("256", "ridge")).model;
+    let confidence = |run| model.predict_samples(&[&hum(50.0, 512, run)], RATE).unwrap().verdict.confidence.unwrap();
+    let mean = (100..150).map(confidence).sum::<f64>() / 50.0;
+    assert!((0.65..0.82).contains(&mean), "{mean}");
+}
+
+#[test]
+fn the_account_names_the_channel_and_band_that_carry_the_answer() {
+    let recordings =
+        (0..24).map(|run| vec![hum(30.0, 1024, 100 + run), hum(300.0 + 100.0 * (run % 2) as f64, 1024, run)]);
+    let values = Values::classes(&(0..24).map(|run| ["a", "b"][run % 2]).collect::<Vec<_>>());
+    let target = loadsift::dataset::Target { name: "load".to_owned(), values };
+    let channels = vec!["idle".to_owned(), "telling".to_owned()];
+    let dataset = loadsift::Dataset::from_memory(recordings.collect(), channels, RATE, Some(target), None).unwrap();
+    let model = fit(&dataset, &recipe("256", "ridge")).model;
+    let account = &model.about().account;
+    assert!(account.channels[1].channel == "telling" && account.channels[1].share > 0.9, "{account:?}");
+    assert!(account.bands.iter().any(|band| band.from_hz == 250.0 && band.share > 0.9), "{account:?}");
+}

@@ -1,0 +1,8 @@
+//! Training, scoring and prediction through the library, on generated signals.
+
+mod doubt;
+mod honesty;
+mod machines;
+mod model_file;
+mod recipes;
+mod windows;

@@ -1,0 +1,76 @@
+//! How recordings of each length are cut, in training and in prediction.
+
+use loadsift::recipe::Length;
+use loadsift::train::Options;
+use loadsift::{Answer, Silent, Trainer, Windowing};
+
+use crate::machines::{RATE, fit, hum, recipe, three_loads};
+
+#[test]
+fn recordings_that_hold_fewer_than_two_windows_become_the_window() {
+    let training = fit(&three_loads([1000; 9]), &recipe("'0.6s'", "ridge"));
+    assert_eq!(training.model.about().window, Windowing::Fixed { length: 1000 });
+    assert!(training.notices[0].starts_with("each recording is one window of 1000 samples"));
+
+    let long = training.model.predict_samples(&[&hum(120.0, 3500, 99)], RATE).unwrap();
+    assert_eq!(long.windows.iter().map(|window| window.start).collect::<Vec<_>>(), [0, 1000, 2000]);
+    assert_eq!(long.verdict.prediction, Answer::Class("mid".to_owned()));
+    let error = training.model.predict_samples(&[&hum(120.0, 999, 99)], RATE).unwrap_err().to_string();
+    assert!(error.contains("999") && error.contains("1000"), "{error}");
+}
+
+#[test]
+fn uneven_recordings_are_taken_whole_and_only_a_far_length_is_refused() {
+    let model = fit(&three_loads((0..41).map(|run| 400 + 10 * run)), &recipe("'recording'", "ridge")).model;
+    assert_eq!(model.about().window, Windowing::Whole { shortest: 400, median: 600, longest: 800 });
+    let predict = |length| model.predict_samples(&[&hum(190.0, length, 99)], RATE);
+    for length in [250, 617, 1500] {
+        assert_eq!(predict(length).unwrap().verdict.prediction, Answer::Class("high".to_owned()));
+    }
+    assert!(predict(100).is_err() && predict(5000).unwrap_err().to_string().contains("400 to 800"));
+}
+
+#[test]
+fn a_list_gives_the_longest_window_with_enough_examples_and_a_cap_lowers_it() {
+    let recipe = recipe("[64, 256, 1024]", "ridge");
+    let window = |recordings: usize, cap| {
+        let (dataset, options) =
+            (three_loads(vec![4096; recordings]), Options { evaluate: false, window: cap, seed: 0 });
+        Trainer::new(&dataset, options, &Silent).train(&recipe).unwrap().model.about().window.length()
+    };
+    assert_eq!([window(9, None), window(6, None), window(3, None)], [1024, 256, 64]);
+    assert_eq!(window(9, Some(Length::Seconds(0.1))), 100);
+}
+
+#[test]
+fn caps_are_applied_and_reported() {
+    let mut recipe = recipe("64", "ridge");
+    (recipe.window.per_recording, recipe.search.max_rows) = (10, 40);
+    let training = fit(&three_loads([6400; 6]), &recipe);
+    assert_eq!(training.windows, 60);
+    assert_eq!(
+        training.notices,
+        ["took at most 10 windows from each recording: 60 of 600", "each search sees at most 40 of the 60 windows"]
+    );
+}
+
+#[test]
+fn a_window_alone_and_in_a_recording_gets_the_same_verdict() {
+    let model = fit(&three_loads([1024; 9]), &recipe("128", "svm")).model;
+    let signal = hum(85.0, 640, 99);
+    let together = model.predict_samples(&[&signal], RATE).unwrap();
+    for (window, samples) in together.windows.iter().zip(signal.chunks(128)) {
+        assert_eq!(window.verdict, model.predict_window(&[samples]).unwrap());
+    }
+}
+
+#[test]
+fn another_rate_a_missing_channel_and_a_nan_are_refused() {
+    let model = fit(&three_loads([1024; 9]), &recipe("128", "ridge")).model;
+    let mut signal = hum(50.0, 256, 99);
+    assert!(model.predict_samples(&[&signal], 1000.9).is_ok());
+    assert!(model.predict_samples(&[&signal], 1002.0).unwrap_err().to_string().contains("1002 Hz"));
+    assert!(model.predict_samples(&[], RATE).unwrap_err().to_string().contains("(x)"));
+    signal[200] = f64::NAN;
+    assert!(model.predict_samples(&[&signal], RATE).unwrap_err().to_string().contains("channel x: sample 200"));
+}
