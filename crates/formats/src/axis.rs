@@ -1,5 +1,7 @@
 //! Tells time and index columns from signals, and finds the sample rate that a time column implies.
 
+use serde::{Deserialize, Serialize};
+
 use crate::names::{self, TimeName};
 use crate::{Channel, ReadOptions, TimeUnit};
 
@@ -7,7 +9,7 @@ use crate::{Channel, ReadOptions, TimeUnit};
 const TELLING_LENGTH: usize = 6;
 
 /// What a file's time column says about its sampling.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Timing {
     /// The name of the column.
     pub column: String,

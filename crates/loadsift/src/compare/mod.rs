@@ -88,7 +88,7 @@ impl Trainer<'_> {
     pub fn compare(&self, study: &Study, options: &Options) -> Result<Comparison> {
         let minutes = Minutes { observer: self.observer, notices: Mutex::default() };
         // Features that this trainer already holds could not be timed, so the comparison starts with none.
-        let trainer = Trainer::new(self.dataset, self.options.clone(), &minutes);
+        let trainer = Trainer::new(self.dataset, self.options.clone(), &minutes).with_executor(self.executor);
         let runner = Runner::new(&trainer);
         // Data that some row cannot take is refused before any costly work.
         check_folds(&trainer, study)?;

@@ -14,7 +14,6 @@ use super::study::Entry;
 use super::table::mean;
 use crate::evaluation::{Evaluation, Score};
 use crate::observer::StopOnly;
-use crate::reader::read_tables;
 use crate::split::{Split, Unit};
 use crate::train::fit::{Fit, Prepared};
 use crate::train::plan::{Plan, Source};
@@ -117,7 +116,7 @@ impl<'a> Runner<'a> {
                 None => {
                     let windows: Vec<Window> = fold.test.iter().map(|&window| plan.windows[window].clone()).collect();
                     let (readers, observer) = ([fit.tables[table].reader.clone()], StopOnly(self.trainer.observer));
-                    timed(|| read_tables(self.trainer.dataset, &windows, &readers, &observer))?.1
+                    timed(|| self.trainer.read_tables(&windows, &readers, &observer))?.1
                 }
             };
         }

@@ -2,11 +2,13 @@
 
 use loadsift_formats::names::{listed, quoted, same_column};
 use loadsift_formats::{Channel, SignalFile};
+use serde::{Deserialize, Serialize};
 
 /// Beside a longer variable, one shorter than this is a setting and not a signal.
 const SHORTEST_SIGNAL: usize = 32;
 
 /// The channels that others must match: a model's, or those of the first recording.
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Reference {
     pub names: Vec<String>,
     /// Whose they are, as in "the model".

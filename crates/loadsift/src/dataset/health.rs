@@ -1,7 +1,9 @@
 //! What the samples of one channel reveal about the sensor.
 
+use serde::{Deserialize, Serialize};
+
 /// A fault of a channel in one recording.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Fault {
     /// It has this value throughout.
     Dead(f64),

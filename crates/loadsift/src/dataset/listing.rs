@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use loadsift_formats::names::{fold, listed, quoted, same_column};
 use loadsift_formats::{Problem, ReadOptions, Row, Table, is_manifest, read_table_with};
+use serde::{Deserialize, Serialize};
 
 use super::options::Purpose;
 use super::spelling::natural_order;
@@ -18,7 +19,7 @@ const NOT_SIGNALS: &str =
     "bmp db doc docx gif htm html ini jpeg jpg json loadsift m md pdf png py svg tdms_index toml xml yaml yml";
 
 /// A file, or a stretch of one, and what is said about it.
-#[derive(Default)]
+#[derive(Default, Clone, Serialize, Deserialize)]
 pub(super) struct Entry {
     /// As the user gave it.
     pub file: String,

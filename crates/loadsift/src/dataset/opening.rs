@@ -7,6 +7,7 @@ use regex::Regex;
 
 use super::checks::{self, Finding, Spoiler};
 use super::health::Fault;
+use super::jobs::{Delegate, HERE};
 use super::listing::{Entry, Listing};
 use super::options::Purpose;
 use super::source::grouped;
@@ -17,22 +18,37 @@ impl Dataset {
     /// Opens a data set to train or score on: class folders, a manifest or a folder with one, a table with a signal in
     /// each row, or a long log. What would spoil the study is among the [`findings`](Self::findings).
     pub fn labelled(path: &Path, options: &Options) -> Result<Self> {
-        open(&[path.to_owned()], options, Purpose::Study)
+        open(&[path.to_owned()], options, Purpose::Study, HERE)
     }
 
     /// Opens signal files, folders and manifests, in the order given. There is a target only if the options name one.
     pub fn unlabelled(paths: &[PathBuf], options: &Options) -> Result<Self> {
-        open(paths, options, Purpose::Apply)
+        open(paths, options, Purpose::Apply, HERE)
     }
 
     /// Opens a data set only to describe it. A missing value, mixed rates and a single class are findings here, not
     /// errors. Without one known rate, the `sample_rate` is NaN.
     pub fn inspected(path: &Path, options: &Options) -> Result<Self> {
-        open(&[path.to_owned()], options, Purpose::Inspect)
+        open(&[path.to_owned()], options, Purpose::Inspect, HERE)
+    }
+
+    /// [`Self::labelled`] or [`Self::unlabelled`], with the files surveyed by `delegate`.
+    pub(crate) fn delegated(
+        paths: &[PathBuf],
+        options: &Options,
+        labelled: bool,
+        delegate: Delegate<crate::Error>,
+    ) -> crate::Result<Self> {
+        open(paths, options, if labelled { Purpose::Study } else { Purpose::Apply }, Some(delegate))
     }
 }
 
-fn open(paths: &[PathBuf], options: &Options, purpose: Purpose) -> Result<Dataset> {
+fn open<E: From<Error>>(
+    paths: &[PathBuf],
+    options: &Options,
+    purpose: Purpose,
+    delegate: Option<Delegate<E>>,
+) -> Result<Dataset, E> {
     rates::check("--sample-rate", options.sample_rate)?;
     rates::check("--resample", options.resample)?;
     let pattern = options.group_from.as_deref().map(Regex::new).transpose();
@@ -41,16 +57,16 @@ fn open(paths: &[PathBuf], options: &Options, purpose: Purpose) -> Result<Datase
     paths.iter().try_for_each(|path| listing.add(path, options, purpose))?;
     let Listing { entries, target, simulated, mut notices } = listing;
     if entries.is_empty() {
-        return Err(Error::unfit("the data set", "no files were given"));
+        return Err(Error::unfit("the data set", "no files were given").into());
     }
 
-    let mut survey = survey(&entries, target.as_ref(), options, purpose)?;
+    let mut survey = survey(&entries, target.as_ref(), options, purpose, delegate)?;
     let seen = &mut survey.seen[..];
     if purpose != Purpose::Inspect
         && let Some((seen, flaw)) = seen.iter().find_map(|seen| Some((seen, seen.flaw.as_ref()?)))
     {
         let place = if seen.is_row { &seen.recording.name } else { &seen.recording.file };
-        return Err(entries[seen.entry].blame(Error::unfit(place, flaw)));
+        return Err(entries[seen.entry].blame(Error::unfit(place, flaw)).into());
     }
     notices.extend(once_each(survey.notices));
     notices.extend(drop_constant_channels(seen, &entries, options));
@@ -78,7 +94,7 @@ fn open(paths: &[PathBuf], options: &Options, purpose: Purpose) -> Result<Datase
         .map(|(name, labels)| Target::of(name, &labels, options.task, &mut notices));
     let target = target.transpose()?;
     match (target.as_ref().and_then(Target::sameness).filter(|_| options.expect.is_none()), purpose) {
-        (Some(cause), Purpose::Study) => return Err(Error::unfit(paths[0].display(), cause)),
+        (Some(cause), Purpose::Study) => return Err(Error::unfit(paths[0].display(), cause).into()),
         (Some(cause), Purpose::Inspect) => findings.extend(Finding::of(Spoiler::ConstantTarget, vec![cause])),
         _ => {}
     }

@@ -1,11 +1,12 @@
 use std::str::FromStr;
 
 use loadsift_formats::ReadOptions;
+use serde::{Deserialize, Serialize};
 
 use super::Task;
 
 /// What the user says about a data set.
-#[derive(Debug, Default, Clone)]
+#[derive(Debug, Default, Clone, Serialize, Deserialize)]
 pub struct Options {
     /// The column to predict. It may be left out where there is only one.
     pub target: Option<String>,
@@ -28,7 +29,7 @@ pub struct Options {
 }
 
 /// The channels and the rate that a model was trained on.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Expected {
     /// Matched by name where a file has these names, and otherwise by position.
     pub channels: Vec<String>,
@@ -37,7 +38,7 @@ pub struct Expected {
 }
 
 /// How one table holds many recordings.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Layout {
     /// Each row is a signal.
     Rows,
@@ -58,7 +59,7 @@ impl FromStr for Layout {
 }
 
 /// What a data set is opened for.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) enum Purpose {
     /// Training or scoring: there must be a target.
     Study,

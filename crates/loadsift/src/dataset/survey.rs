@@ -6,9 +6,11 @@ use std::sync::Arc;
 
 use loadsift_formats::{Problem, ReadOptions, SignalFile, Timing};
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::channels::{self, Reference};
 use super::health::{Fault, fingerprint};
+use super::jobs::Delegate;
 use super::layouts::{self, Stretch};
 use super::listing::Entry;
 use super::options::Purpose;
@@ -20,6 +22,7 @@ use super::{Error, Options, Recording, Result, rates};
 const KEPT_BYTES: usize = 64 << 20;
 
 /// A recording, and what was seen in it.
+#[derive(Serialize, Deserialize)]
 pub(super) struct Seen {
     pub recording: Recording,
     pub entry: usize,
@@ -39,7 +42,7 @@ pub(super) struct Seen {
     pub timing: Option<Timing>,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Survey {
     pub seen: Vec<Seen>,
     pub sources: Vec<Source>,
@@ -50,20 +53,22 @@ pub(super) struct Survey {
     kept_bytes: usize,
 }
 
-struct Surveyor<'a> {
-    entries: &'a [Entry],
-    options: &'a Options,
-    purpose: Purpose,
-    target: Option<&'a String>,
-    reference: Option<Reference>,
+pub(super) struct Surveyor<'a> {
+    pub entries: &'a [Entry],
+    pub options: &'a Options,
+    pub purpose: Purpose,
+    pub target: Option<&'a String>,
+    pub reference: Option<Reference>,
 }
 
-pub(super) fn survey(
+/// With a `delegate`, only the first file is read here, for the channels that the others must match.
+pub(super) fn survey<E: From<Error>>(
     entries: &[Entry],
     target: Option<&String>,
     options: &Options,
     purpose: Purpose,
-) -> Result<Survey> {
+    delegate: Option<Delegate<E>>,
+) -> Result<Survey, E> {
     let reference =
         options.expect.as_ref().map(|model| Reference { names: model.channels.clone(), owner: "the model".into() });
     let mut surveyor = Surveyor { entries, options, purpose, target: target.or(options.target.as_ref()), reference };
@@ -81,6 +86,10 @@ pub(super) fn survey(
         all.absorb(surveyor.file(path, members)?, files.len() == 1);
         let first = &all.seen[0];
         surveyor.reference = Some(Reference { names: first.channels.clone(), owner: first.recording.name.clone() });
+    }
+    if let Some(delegate) = delegate.filter(|_| rest.iter().all(|((path, _), _)| path.is_file())) {
+        let files = std::mem::take(&mut rest).iter().map(|((path, _), members)| (path, &members[..]));
+        delegate(surveyor.jobs(files))?.into_iter().flat_map(|reply| reply.0).for_each(|one| all.absorb(one, false));
     }
     for batch in batches(rest, |((path, _), _)| path.metadata().map_or(0, |file| file.len() as usize)) {
         for one in batch.par_iter().map(|((path, _), members)| surveyor.file(path, members)).collect::<Vec<_>>() {
@@ -109,7 +118,7 @@ impl Survey {
 
 impl Surveyor<'_> {
     /// Surveys the entries that are in one file.
-    fn file(&self, path: &std::path::Path, members: &[usize]) -> Result<(source::File, Survey)> {
+    pub fn file(&self, path: &std::path::Path, members: &[usize]) -> Result<(source::File, Survey)> {
         let first = &self.entries[members[0]];
         let (mut file, mut read) = self.read(members).map_err(|error| first.blame(error.into()))?;
         if self.options.sample_rate.or(first.sample_rate).is_some() {

@@ -80,7 +80,7 @@ impl Values {
 }
 
 /// The target of one recording, before it is known whether that is a class or a number.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Label {
     pub text: String,
     /// Its value, or where it stands and why it has none.

@@ -4,6 +4,7 @@
 //! level, so a change of gain moves them all by the same amount.
 
 use loadsift_signal::spectrum::welch;
+use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::window::Windowing;
@@ -15,6 +16,7 @@ const LONGEST_SEGMENT: usize = 1024;
 const DYNAMIC_RANGE: f64 = 1e-10;
 
 /// For each channel: the log level in each band, of the whole less its mean, and of the whole.
+#[derive(Deserialize, Serialize)]
 pub(crate) struct Portrait(pub Vec<Vec<f64>>);
 
 impl Portrait {

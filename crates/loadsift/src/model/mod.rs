@@ -43,6 +43,9 @@ pub struct About {
     pub target: String,
     /// The answers that it can give.
     pub answers: Answers,
+    /// The type that its classes had before they were written as text, such as Python's `int`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub label_type: Option<String>,
     /// The channels that it takes, in order.
     pub channels: Vec<String>,
     /// The rate that it takes, in Hz.
@@ -93,6 +96,11 @@ impl Model {
     /// What the model takes, what it answers, and where it came from.
     pub fn about(&self) -> &About {
         &self.about
+    }
+
+    /// Sets [`About::label_type`], so that a program can give classes back as it was given them.
+    pub fn set_label_type(&mut self, name: Option<String>) {
+        self.about.label_type = name;
     }
 
     /// Opens signal files, folders or manifests with this model's channels, and refuses any at another rate.

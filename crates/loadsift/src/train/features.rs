@@ -5,7 +5,7 @@ use loadsift_learn::Matrix;
 use super::Trainer;
 use super::plan::{Plan, Source};
 use crate::Result;
-use crate::reader::{pool_pieces, read_tables};
+use crate::reader::pool_pieces;
 use crate::recipe::Recipe;
 use crate::window::Window;
 
@@ -33,7 +33,7 @@ impl Trainer<'_> {
         self.observer.begin("Extracting features", windows.len());
         let readers = sources.iter().map(|source| source.reader(self.dataset, &windows, self.options.seed));
         let readers = readers.collect::<Result<Vec<_>>>()?;
-        let tables = read_tables(self.dataset, &windows, &readers, self.observer)?;
+        let tables = self.read_tables(&windows, &readers, self.observer)?;
         let tables: Vec<Matrix> = tables
             .into_iter()
             .zip(&readers)

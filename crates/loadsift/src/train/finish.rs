@@ -6,10 +6,9 @@ use super::{Training, Trial};
 use crate::Result;
 use crate::doubt::{Calibration, Doubt, Familiarity, Portrait};
 use crate::evaluation::Evaluation;
-use crate::model::{About, Member, Model, fingerprint};
+use crate::model::{About, Member, Model};
 use crate::reader::pool;
 use crate::verdict::Answers;
-use crate::window::{Window, cut};
 
 impl Prepared<'_> {
     pub(crate) fn finish(&self, evaluation: Option<Evaluation>) -> Result<Training> {
@@ -33,6 +32,7 @@ impl Prepared<'_> {
             version: env!("CARGO_PKG_VERSION").to_owned(),
             target: target.name.clone(),
             answers: Answers::of(&target.values),
+            label_type: None,
             channels: dataset.channels.clone(),
             sample_rate: dataset.sample_rate,
             window: self.plan.windowing,
@@ -41,7 +41,7 @@ impl Prepared<'_> {
             score: evaluation.as_ref().map(|evaluation| evaluation.recordings.clone()),
             account: Account::new(self, &fit)?,
         };
-        let (seen, portraits) = self.remember()?;
+        let (seen, portraits) = self.trainer.remember(&self.plan.windows, self.plan.windowing)?;
         let (trials, doubt) = (self.trials(&fit), self.doubt(&fit, &portraits)?);
 
         let chosen = fit.winners.iter().map(|winner| (winner.table, winner.stages.clone())).collect();
@@ -57,22 +57,6 @@ impl Prepared<'_> {
         let model = Model { about, readers, members: members.collect(), doubt, seen };
         let notices = [self.plan.notices.clone(), notices].concat();
         Ok(Training { model, evaluation, trials, windows: self.rows.len(), notices, members: chosen })
-    }
-
-    /// The sorted fingerprints of the recordings, and a portrait of each window.
-    fn remember(&self) -> Result<(Vec<u64>, Vec<Portrait>)> {
-        let (dataset, observer) = (self.trainer.dataset, self.trainer.observer);
-        let every_recording: Vec<usize> = (0..dataset.recordings.len()).collect();
-        let remembered = dataset.map(&every_recording, |recording, channels| {
-            observer.check()?;
-            let own = Window::of_recording(&self.plan.windows, recording).iter();
-            let portraits: Result<Vec<_>> =
-                own.map(|window| Portrait::of(&cut(channels, &window.span), self.plan.windowing)).collect();
-            Result::<_>::Ok((fingerprint(channels), portraits?))
-        })?;
-        let (mut seen, portraits): (Vec<u64>, Vec<Vec<Portrait>>) = remembered.into_iter().unzip();
-        seen.sort_unstable();
-        Ok((seen, portraits.into_iter().flatten().collect()))
     }
 
     fn doubt(&self, fit: &Fit, portraits: &[Portrait]) -> Result<Doubt> {

@@ -11,7 +11,7 @@ use super::plan::Plan;
 use super::{Trainer, blend};
 use crate::Result;
 use crate::observer::StopOnly;
-use crate::reader::{Reader, pool, pool_pieces, read_tables};
+use crate::reader::{Reader, pool, pool_pieces};
 use crate::recipe::Recipe;
 use crate::split::{Rows, Split};
 use crate::window::Window;
@@ -109,7 +109,7 @@ impl Prepared<'_> {
         let missing = self.plan.sources.iter().zip(&self.tables).filter(|(_, table)| table.is_none());
         let readers = missing.map(|(source, _)| source.reader(dataset, &training, self.seed()));
         let readers = readers.collect::<Result<Vec<_>>>()?;
-        let values = read_tables(dataset, windows, &readers, &StopOnly(self.trainer.observer))?;
+        let values = self.trainer.read_tables(windows, &readers, &StopOnly(self.trainer.observer))?;
         let mut fresh = readers.into_iter().zip(values).map(|(reader, values)| Table { reader, values: values.into() });
         Ok(self.tables.iter().filter_map(|table| table.clone().or_else(|| fresh.next())).collect())
     }

@@ -7,19 +7,20 @@ mod finish;
 pub(crate) mod fit;
 mod nested;
 pub(crate) mod plan;
+mod remote;
 
 use std::sync::{Mutex, PoisonError};
 
 pub use account::{Account, BandShare, ChannelShare, Choice};
 pub use features::FeatureTable;
 use loadsift_learn::{Surface, Target};
+pub use remote::{Executor, work};
 use serde::Serialize;
 
 use self::fit::{Prepared, Table};
 use self::plan::{Plan, Source};
 use crate::dataset::{Dataset, Values};
 use crate::evaluation::Evaluation;
-use crate::reader::read_tables;
 use crate::recipe::{Length, Recipe};
 use crate::split::Rows;
 use crate::window::Window;
@@ -74,13 +75,19 @@ pub struct Trainer<'a> {
     pub(crate) dataset: &'a Dataset,
     pub(crate) options: Options,
     pub(crate) observer: &'a dyn Observer,
+    pub(crate) executor: Option<&'a dyn Executor>,
     tables: Mutex<Vec<(Vec<Window>, Source, Table)>>,
 }
 
 impl<'a> Trainer<'a> {
     /// A trainer that reports to `observer`.
     pub fn new(dataset: &'a Dataset, options: Options, observer: &'a dyn Observer) -> Self {
-        Self { dataset, options, observer, tables: Mutex::default() }
+        Self { dataset, options, observer, executor: None, tables: Mutex::default() }
+    }
+
+    /// Has `executor`, if there is one, read the recordings and extract their features. The model is the same.
+    pub fn with_executor(self, executor: Option<&'a dyn Executor>) -> Self {
+        Self { executor, ..self }
     }
 
     /// Scores `recipe` on nested, grouped folds, unless the options say not to, and fits it on all the data.
@@ -133,7 +140,7 @@ impl<'a> Trainer<'a> {
         }
         let readers = missing.iter().map(|source| source.reader(self.dataset, &[], self.options.seed));
         let readers = readers.collect::<Result<Vec<_>>>()?;
-        let values = read_tables(self.dataset, &plan.windows, &readers, self.observer)?;
+        let values = self.read_tables(&plan.windows, &readers, self.observer)?;
         for ((source, reader), values) in missing.into_iter().zip(readers).zip(values) {
             made().push((plan.windows.clone(), source.clone(), Table { reader, values: values.into() }));
         }
