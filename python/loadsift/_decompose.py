@@ -1,19 +1,24 @@
 """The EMD family and VMD."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from loadsift import _native
-from loadsift._arrays import Floats, floats, one_or_batch, signals
+from loadsift._arrays import Floats, floats, one_or_batch, rate, signals
+from loadsift._table import Shown, Table
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
 
 StopRule = Literal["fixed", "sd", "s-number", "rilling"]
 
 
-@dataclass(frozen=True, eq=False)
-class Decomposition:
+@dataclass(frozen=True, eq=False, repr=False)
+class Decomposition(Shown):
     """A signal's parts.
 
     Attributes:
@@ -25,6 +30,35 @@ class Decomposition:
     modes: Floats
     residue: Floats
     centres: Floats | None = None
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """One column for each mode, and one for the residue."""
+        return Table(self._named()).to_pandas()
+
+    def plot(self, sample_rate: float | None = None) -> "Figure":
+        """Draws the parts under their sum with matplotlib: against seconds if there is a rate, or else samples."""
+        from matplotlib import pyplot
+
+        rows = {"sum": self.modes.sum(axis=0) + self.residue} | self._named()
+        time = np.arange(len(self.residue)) / (1.0 if sample_rate is None else rate(sample_rate))
+        figure = pyplot.figure(figsize=(9, 0.6 + 0.9 * len(rows)), layout="constrained")
+        panels = figure.subplots(len(rows), sharex=True)
+        for panel, (name, samples) in zip(panels, rows.items(), strict=True):
+            panel.plot(time, samples, linewidth=0.8, color="C1" if name == "sum" else "C0")
+            panel.set_ylabel(name)
+            panel.margins(x=0)
+        panels[-1].set_xlabel("sample" if sample_rate is None else "time (s)")
+        figure.align_ylabels()
+        return figure
+
+    def _named(self) -> dict[str, Floats]:
+        return {f"mode {number}": mode for number, mode in enumerate(self.modes, 1)} | {"residue": self.residue}
+
+    def _parts(self) -> list[str | Table]:
+        parts = self._named()
+        columns = {"part": list(parts), "standard deviation": [part.std() for part in parts.values()]}
+        centres = {} if self.centres is None else {"centre": [*self.centres, None]}
+        return [f"A decomposition of {len(self.residue)} samples", Table(columns | centres)]
 
 
 @one_or_batch
@@ -162,7 +196,7 @@ def _ensemble(
     x: ArrayLike,
     ensemble: tuple[int | None, float, int],
     noise: ArrayLike | None,
-    sifting: "_native.Sifting",
+    sifting: "_native._Sifting",
     threads: int | None,
 ) -> Decomposition | list[Decomposition]:
     array = signals(x)
@@ -172,7 +206,7 @@ def _ensemble(
     return _results(array, _native.ensemble(array, method, ensemble, rows, sifting, threads))
 
 
-def _results(array: Floats, parts: "list[_native.Parts]") -> Decomposition | list[Decomposition]:
+def _results(array: Floats, parts: "list[_native._Parts]") -> Decomposition | list[Decomposition]:
     results = [
         Decomposition(modes.reshape(-1, len(residue)), residue, np.array(centres) if centres else None)
         for modes, residue, centres in parts

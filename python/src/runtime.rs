@@ -3,7 +3,7 @@
 //! Rayon's global pool would hang in a forked child, so any work that may use rayon must go through [`run`].
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{RecvTimeoutError, sync_channel};
+use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
@@ -27,24 +27,35 @@ struct KeptPool {
 
 /// Runs `job` in a pool. On Ctrl-C it raises the job's stop flag, waits for the job to end, and fails.
 pub fn run<T: Send>(py: Python, threads: Threads, job: impl FnOnce(&AtomicBool) -> T + Send) -> PyResult<T> {
+    serve(py, threads, |stop, _: Sender<()>| job(stop), |_, _| Ok(()))
+}
+
+/// [`run`] for a job that needs Python. The calling thread passes each of its requests to `attend`, and `None` at
+/// intervals, so the pool's threads never run Python code, which might fork. An error there ends the job as Ctrl-C does.
+pub fn serve<T: Send, Request: Send>(
+    py: Python,
+    threads: Threads,
+    job: impl FnOnce(&AtomicBool, Sender<Request>) -> T + Send,
+    attend: impl Fn(Python, Option<Request>) -> PyResult<()> + Sync,
+) -> PyResult<T> {
     let pool = pool(py, threads)?;
-    let stop = &AtomicBool::new(false);
+    let (stop, mut result) = (&AtomicBool::new(false), None);
     py.detach(|| {
-        let (sender, receiver) = sync_channel(1);
         pool.in_place_scope(|scope| {
-            scope.spawn(move |_| drop(sender.send(job(stop))));
+            let ((sender, requests), result) = (channel(), &mut result);
+            scope.spawn(move |_| *result = Some(job(stop, sender)));
             loop {
-                match receiver.recv_timeout(SIGNAL_CHECK_INTERVAL) {
-                    Ok(result) => return Ok(result),
-                    Err(RecvTimeoutError::Timeout) => Python::try_attach(|py| py.check_signals())
-                        .unwrap_or(Ok(()))
-                        .inspect_err(|_| stop.store(true, Ordering::Relaxed))?,
-                    // The scope goes on to resume the job's panic.
-                    Err(RecvTimeoutError::Disconnected) => return Err(PyRuntimeError::new_err("the job panicked")),
-                }
+                let request = match requests.recv_timeout(SIGNAL_CHECK_INTERVAL) {
+                    Err(RecvTimeoutError::Disconnected) => return PyResult::Ok(()),
+                    request => request.ok(),
+                };
+                Python::try_attach(|py| py.check_signals().and_then(|()| attend(py, request)))
+                    .unwrap_or(Ok(()))
+                    .inspect_err(|_| stop.store(true, Ordering::Relaxed))?;
             }
         })
-    })
+    })?;
+    Ok(result.expect("the scope resumes the panic of a job that gave no result"))
 }
 
 /// Calls that ask for all cores share a pool. Any other gets one to itself, so that Python threads do not queue.

@@ -1,8 +1,11 @@
 //! Reads keyword arguments, so that any wrong value is a `ValueError` that names its argument.
 
+use std::str::FromStr;
+
 use loadsift_signal::Error;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
+use pyo3::types::PyDict;
 
 const MOST_THREADS: usize = 1024;
 
@@ -27,8 +30,16 @@ impl Setting for f64 {
     const EXPECTED: &str = "a number";
 }
 
+impl Setting for bool {
+    const EXPECTED: &str = "True or False";
+}
+
 impl Setting for String {
     const EXPECTED: &str = "a name";
+}
+
+impl Setting for Vec<String> {
+    const EXPECTED: &str = "a list of names";
 }
 
 impl<T: Setting> Setting for Option<T> {
@@ -38,6 +49,17 @@ impl<T: Setting> Setting for Option<T> {
 /// The argument called `name`, as a `T`.
 pub fn read<T: Setting>(name: &'static str, value: Argument) -> PyResult<T> {
     value.extract().map_err(|_| value_error(Error::setting(name, format!("{value:?}"), T::EXPECTED)))
+}
+
+/// The keyword `name` of `keywords`, unless it is absent or `None`.
+pub fn keyword<T: Setting>(keywords: &Bound<PyDict>, name: &'static str) -> PyResult<Option<T>> {
+    keywords.get_item(name)?.map_or(Ok(None), |value| read(name, &value))
+}
+
+/// [`keyword`] for a value that is written as on the command line.
+pub fn parsed<T: FromStr<Err = String>>(keywords: &Bound<PyDict>, name: &'static str) -> PyResult<Option<T>> {
+    let parse = |value: Bound<PyAny>| value.to_string().parse().map_err(|e| value_error(format!("`{name}`: {e}")));
+    keywords.get_item(name)?.filter(|value| !value.is_none()).map(parse).transpose()
 }
 
 /// Bad input, as Python spells it.

@@ -3,6 +3,7 @@ import pickle
 from pathlib import Path
 
 import loadsift as ls
+import matplotlib
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -128,3 +129,15 @@ def test_results_pickle_and_can_be_edited():
     assert_same(pickle.loads(pickle.dumps(parts)), parts)
     parts.modes[0] = 0
     assert not parts.modes[0].any()
+
+
+def test_a_decomposition_prints_converts_and_plots():
+    matplotlib.use("agg")
+    x = np.random.default_rng(0).normal(size=200)
+    parts = ls.vmd(x, modes=2)
+    assert "centre" in repr(parts)
+    np.testing.assert_allclose(parts.to_pandas().sum(axis=1), x)
+    panels = parts.plot(sample_rate=100).axes
+    assert [panel.get_ylabel() for panel in panels] == ["sum", "mode 1", "mode 2", "residue"]
+    np.testing.assert_array_equal(panels[2].lines[0].get_xydata().T, [np.arange(200) / 100, parts.modes[1]])
+    assert len(ls.emd(np.ones(8)).plot().axes) == 2

@@ -43,6 +43,42 @@ def test_ctrl_c_ends_a_long_call(call):
     assert run(script) == "3"
 
 
+@pytest.mark.parametrize("executor", ["None", "ThreadPoolExecutor(1)"])
+def test_training_shows_progress_and_answers_ctrl_c(executor, drum, slow):
+    script = f"""
+        import io, sys
+        from concurrent.futures import ThreadPoolExecutor
+
+        class Terminal(io.StringIO):
+            def isatty(self):
+                return True
+
+            def write(self, text):
+                if "Extracting features [" in text:
+                    threading.Timer(0, signal.raise_signal, [signal.SIGINT]).start()
+                    self.write = super().write
+                return super().write(text)
+
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        sys.stderr = Terminal()
+        try:
+            ls.train({str(drum)!r}, recipe={slow!r}, executor={executor})
+        except KeyboardInterrupt:
+            print(sys.stderr.getvalue().endswith(" \\r"), flush=True)
+        os._exit(0)
+    """
+    assert run(script) == "True"
+
+
+def test_only_numpy_is_needed(drum, quick):
+    script = f"""
+        import sys
+        print(ls.train({str(drum)!r}, recipe={quick!r}), ls.emd(x), file=sys.stderr)
+        print({{"pandas", "sklearn", "matplotlib", "distributed", "typing_extensions"}} & sys.modules.keys())
+    """
+    assert run(script) == "set()"
+
+
 def test_a_long_call_on_one_thread_does_not_hold_up_another_or_the_exit():
     script = f"""
         threading.Thread(target=lambda: {LONG_CALLS[1]}, daemon=True).start()
@@ -55,8 +91,13 @@ def test_a_long_call_on_one_thread_does_not_hold_up_another_or_the_exit():
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="there is no fork here")
 def test_a_forked_child_gives_the_same_bits():
     script = """
+        from loadsift.sklearn import GRNN, RandomForestRegressor
         def work():
-            return [ls.ceemdan(x, 4).modes, ls.eemd(x, 4, threads=2).modes, ls.packet_parts(x), ls.hilbert([x, x])]
+            rows = x.reshape(-1, 10)
+            models = [model.fit(rows, rows[:, 0]) for model in (GRNN(), RandomForestRegressor(8))]
+            predictions = [model.predict(rows[:count]) for model in models for count in (1, 200)]
+            parts = [ls.ceemdan(x, 4).modes, ls.eemd(x, 4, threads=2).modes, ls.packet_parts(x), ls.hilbert([x, x])]
+            return predictions + parts
         expected = work()
         if (child := os.fork()) == 0:
             signal.alarm(30)

@@ -1,0 +1,67 @@
+"""Scores on recordings that a model had not seen."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from loadsift._labels import restored
+from loadsift._table import Shown, Table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Evaluation(Shown):
+    """How a model did. A score has the keys of the command line's JSON: `accuracy` or `rmse`, `interval`, and more.
+
+    Attributes:
+        recordings: The score of one verdict for each recording.
+        windows: The score of one verdict for each window.
+        baseline: The score of always answering the commonest class, or the mean.
+        grouping: What was kept on one side of every split.
+        folds: The outer folds, or None where a finished model was scored.
+        confusion: For classes, the recordings of each true class (rows) by predicted class (columns).
+        groups: Each group's score.
+        cases: Each recording's truth and prediction.
+        caveats: What limits the meaning of the score.
+    """
+
+    recordings: dict[str, Any]
+    windows: dict[str, Any]
+    baseline: dict[str, Any]
+    grouping: str
+    folds: int | None
+    confusion: Table | None
+    groups: Table
+    cases: Table
+    caveats: list[str]
+
+    @property
+    def score(self) -> float:
+        """The accuracy by recording, from 0 to 1, or the RMSE."""
+        return float(self.recordings["accuracy" if self.confusion else "rmse"])
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """The three scores, one a row."""
+        return self._scores().to_pandas().set_index("of")
+
+    def _scores(self) -> Table:
+        return Table.of_rows([{"of": name} | getattr(self, name) for name in ("recordings", "windows", "baseline")])
+
+    def _parts(self) -> list[str | Table]:
+        split = f"held-out groups ({self.folds} nested folds)" if self.folds else f"{len(self.groups)} groups"
+        title = f"Score on {split}, by {self.grouping}, with 95% intervals"
+        return [title, self._scores(), *([self.confusion] if self.confusion else []), *self.caveats]
+
+
+def evaluation_of(fields: dict[str, Any], label_type: str | None) -> Evaluation:
+    """From the native form."""
+    confusion = None
+    if matrix := fields.get("confusion"):
+        counts = dict(zip(matrix["classes"], map(list, zip(*matrix["counts"], strict=True)), strict=True))
+        confusion = Table({"true \\ predicted": [restored(name, label_type) for name in matrix["classes"]]} | counts)
+    cases = [
+        case | {key: restored(case[key], label_type) for key in ("truth", "prediction")} for case in fields["cases"]
+    ]
+    plain = {name: fields[name] for name in ("recordings", "windows", "baseline", "grouping", "folds", "caveats")}
+    return Evaluation(**plain, confusion=confusion, groups=Table.of_rows(fields["groups"]), cases=Table.of_rows(cases))

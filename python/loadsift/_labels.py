@@ -1,0 +1,57 @@
+"""Labels are text in a model. These turn Python's into text, and back."""
+
+import math
+from collections.abc import Callable, Iterable
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+Label = str | int | float | bool
+
+
+def _boolean(text: str) -> Label:
+    return {"True": True, "False": False}.get(text, text)
+
+
+#: By the name that a model file stores.
+TYPES: dict[str | None, Callable[[str], Label]] = {"bool": _boolean, "int": int, "float": float}
+
+
+def one_each(values: Iterable[Any], name: str) -> list[Any]:
+    """The values in their order, whatever a Series' index says. None may be missing."""
+    array = np.asarray(values, object)
+    if array.ndim != 1:
+        raise ValueError(f"`{name}` has the shape {array.shape}, but must have one value for each recording")
+    for index, value in enumerate(array):
+        is_missing = value is None or type(value).__name__ in ("NAType", "NaTType")
+        if is_missing or (isinstance(value, Real) and not math.isfinite(value)):
+            raise ValueError(f"`{name}` has {value} for recording {index}")
+    return list(array)
+
+
+def to_texts(labels: Iterable[Any]) -> tuple[list[str], str | None]:
+    """Each label as text, and the name of their type unless that is `str`."""
+    values = one_each(labels, "labels")
+
+    def all_are(kind: type | tuple[type, ...]) -> bool:
+        return all(isinstance(value, kind) for value in values)
+
+    if all_are(str):
+        return list(map(str, values)), None
+    if all_are((bool, np.bool_)):
+        return list(map(str, values)), "bool"
+    if all_are(Integral):
+        return [str(int(value)) for value in values], "int"
+    if all_are(Real):
+        return [repr(float(value)).removesuffix(".0") for value in values], "float"
+    kinds = ", ".join(sorted({type(value).__name__ for value in values}))
+    raise ValueError(f"`labels` holds {kinds}, but must be all text or all numbers")
+
+
+def restored(answer: Any, label_type: str | None) -> Any:
+    """A class as it was given. A number, and a class of another type than the model knows, stay as they are."""
+    try:
+        return TYPES[label_type](answer) if label_type in TYPES and isinstance(answer, str) else answer
+    except ValueError:
+        return answer

@@ -1,0 +1,179 @@
+"""A trained model."""
+
+import json
+from collections.abc import Iterable, Sequence
+from concurrent.futures import Executor
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from loadsift import _native
+from loadsift._evaluation import Evaluation, evaluation_of
+from loadsift._files import DataOptions, FilePath
+from loadsift._job import Job
+from loadsift._labels import Label, restored
+from loadsift._live import Stream
+from loadsift._recordings import Data, Recordings, gather
+from loadsift._report import Report
+from loadsift._table import Shown, Table
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+class Model(Shown):
+    """The whole path from samples to a verdict. `train` and `load` make one. It pickles, and threads can share it.
+
+    Attributes:
+        about: What it takes, what it answers and where it came from, as `loadsift inspect --json` gives it.
+        evaluation: After `train`, its score on held-out groups. A model file keeps only `about["score"]`.
+        trials: After `train`, every pipeline that the last search tried. Their losses chose it, and are not scores.
+        notices: After `train`, what was assumed, capped or passed over.
+    """
+
+    def __init__(self, model: _native.Model, training: _native.Training | None = None, notices: Sequence[str] = ()):
+        self._native, self._training = model, training
+        self.about: dict[str, Any] = json.loads(model.about())
+        self._label_type: str | None = self.about.get("label_type")
+        self.notices = list(notices)
+        results = json.loads(training.results()) if training else {}
+        scored = results.get("evaluation")
+        self.evaluation = evaluation_of(scored, self._label_type) if scored else None
+        self.trials = Table.of_rows([trial["choice"] | {"loss": trial["loss"]} for trial in results.get("trials", [])])
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"_training": None}
+
+    @property
+    def channels(self) -> list[str]:
+        """The channels that it takes, in order."""
+        return self._native.channels()
+
+    @property
+    def sample_rate(self) -> float:
+        """The rate that it takes, in Hz."""
+        return float(self.about["sample_rate"])
+
+    @property
+    def classes(self) -> list[Label] | None:
+        """The classes that it names, or None if it predicts a number."""
+        answers = self.about["answers"]
+        return [restored(name, self._label_type) for name in answers["classes"]] if isinstance(answers, dict) else None
+
+    def predict(
+        self, x: Data, *, threads: int | None = None, progress: bool | None = None, **options: "Unpack[DataOptions]"
+    ) -> Any:
+        """The label or number of one recording, or an array of them for several. `verdicts` adds the doubt.
+
+        Args:
+            x: Signal files, folders or manifests; or one recording; or a list or array of recordings. A recording is
+                its samples, channels × samples, or channels by name: a dict, a DataFrame or what `read` gives. For a
+                model of one channel, each row of a 2-D array is a recording.
+            options: How to read `x`. Arrays need `sample_rate`, and any rate but the model's is refused.
+        """
+        recordings, verdicts = self._judge(x, False, Job(threads, progress), options)
+        return verdicts["prediction"][0] if recordings.is_single else np.array(verdicts["prediction"])
+
+    def verdicts(
+        self,
+        x: Data,
+        *,
+        windows: bool = False,
+        threads: int | None = None,
+        progress: bool | None = None,
+        **options: "Unpack[DataOptions]",
+    ) -> Table:
+        """A row for each recording in `x`, as in `predict`, or for each of their `windows`.
+
+        The columns are `file` or `recording`, `start`, `prediction`, `confidence` for a class or a 90% `interval` for
+        a number, and whether the signal is `unfamiliar`, in which case none of those should be trusted.
+        """
+        return self._judge(x, windows, Job(threads, progress), options)[1]
+
+    def evaluate(
+        self,
+        data: Data,
+        labels: Iterable[Any] | None = None,
+        groups: Iterable[Any] | None = None,
+        *,
+        target: str | None = None,
+        threads: int | None = None,
+        progress: bool | None = None,
+        **options: "Unpack[DataOptions]",
+    ) -> Evaluation:
+        """Scores the model on new recordings, given as to `train`."""
+        given = {**options, "target": target, "task": "classify" if self.classes else "regress"}
+        with Job(threads, progress) as job:
+            recordings = gather(data, job, given, labels, groups, model=self._native)
+            return evaluation_of(json.loads(self._native.evaluate(recordings.dataset, job)), self._label_type)
+
+    def stream(
+        self,
+        *,
+        hop: int | str | None = None,
+        debounce: int | None = None,
+        deadband: float | None = None,
+        threads: int | None = None,
+    ) -> Stream:
+        """A stream that runs the model on samples as they arrive, at the model's rate.
+
+        Args:
+            hop: From one window's start to the next: samples, or a time such as "0.1s". By default, a window.
+            debounce: How many windows the state is drawn from.
+            deadband: For a number, how far it must move to change the state.
+        """
+        settings = {"hop": hop, "debounce": debounce, "deadband": deadband, "threads": threads}
+        return Stream(self._native, self._label_type, settings)
+
+    def report(
+        self,
+        path: FilePath | None = None,
+        *,
+        executor: Executor | None = None,
+        threads: int | None = None,
+        progress: bool | None = None,
+    ) -> Report:
+        """The report, which is also written to `path` if that is given.
+
+        After `train` it is the whole report, for which the recordings are read again. A model that was loaded or
+        unpickled reports only what its file stores.
+        """
+        with Job(threads, progress, executor) as job:
+            return Report(self._training.report(job) if self._training else self._native.report(), path)
+
+    def save(self, path: FilePath) -> None:
+        """Writes the model file, which the command line and the Rust library also read."""
+        self._native.save(path)
+
+    def _judge(self, x: Data, windows: bool, job: Job, options: "DataOptions") -> tuple[Recordings, Table]:
+        with job:
+            recordings = gather(x, job, options, model=self._native, labelled=False)
+            judged = json.loads(self._native.predict(recordings.dataset, windows, job))
+        rows = [
+            name
+            | {"start": start + verdict.pop("start", 0)}
+            | {"prediction": restored(verdict.pop("prediction"), self._label_type)}
+            | verdict
+            for (name, start, _), verdicts in zip(recordings.places(), judged, strict=True)
+            for verdict in verdicts
+        ]
+        return recordings, Table.of_rows(rows)
+
+    def _parts(self) -> list[str | Table]:
+        about = self.about
+        answers = ", ".join(map(str, self.classes or ["a number"]))
+        length = about["window"].get("length")
+        window = f"windows of {length} samples" if length else "whole recordings"
+        recordings = f"{about['recordings']} {'simulated ' * about['simulated']}recordings"
+        summary = (
+            f"Predicts {about['target']} ({answers}) from {window} of {', '.join(self.channels)} at "
+            f"{self.sample_rate:g} Hz. Trained on {recordings} with the recipe {about['recipe']}."
+        )
+        stored = ["Score on held-out groups", Table.of_rows([about["score"]])] if about["score"] else []
+        score: list[Any] = self.evaluation._parts() if self.evaluation else stored
+        return [summary, Table.of_rows(about["account"]["members"]), *score]
+
+
+def load(path: FilePath) -> Model:
+    """Reads a model file. It is data, never code, and is checked as it is read."""
+    return Model(_native.Model.load(path))

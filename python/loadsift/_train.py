@@ -1,0 +1,92 @@
+"""Training, and a recipe's features."""
+
+import json
+import os
+from collections.abc import Iterable
+from concurrent.futures import Executor
+from typing import TYPE_CHECKING, Any, Literal
+
+from loadsift import _native
+from loadsift._files import DataOptions, FilePath
+from loadsift._job import Job
+from loadsift._labels import restored
+from loadsift._model import Model
+from loadsift._recordings import Data, gather
+from loadsift._table import Table
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+Task = Literal["classify", "regress"]
+
+
+def train(
+    data: Data,
+    labels: Iterable[Any] | None = None,
+    groups: Iterable[Any] | None = None,
+    *,
+    target: str | None = None,
+    task: Task | None = None,
+    recipe: FilePath = "auto",
+    evaluate: bool = True,
+    window: int | str | None = None,
+    seed: int = 0,
+    executor: Executor | None = None,
+    threads: int | None = None,
+    progress: bool | None = None,
+    **options: "Unpack[DataOptions]",
+) -> Model:
+    """Scores a recipe on groups that it has not seen, and fits it on all the recordings.
+
+    Args:
+        data: A folder of class folders, or a manifest. Or recordings × samples, recordings × channels × samples, or a
+            list of recordings of any lengths, each as in `Model.predict`; these need `labels` and `sample_rate`.
+        labels: Each recording's class or number. Predictions come back in the same type.
+        groups: Each recording's bearing, day or workpiece. No split parts a group. By default each is alone.
+        target: The manifest's column to predict. It may be left out where there is only one.
+        task: Whether the target holds classes or numbers. By default this is inferred, with a notice.
+        recipe: A built-in recipe's name, a TOML file, or the text of one.
+        evaluate: Whether to work out the score, which takes most of the time.
+        window: The longest window: samples, or a time such as "0.5s".
+        seed: Decides every random choice.
+        executor: Reads the recordings and extracts their features, by batches. The model is the same without it.
+        threads: How many this process uses. By default, all cores.
+        progress: Whether to show it. By default, in a terminal or a notebook.
+        options: How to read `data`, named as the command line's flags are.
+    """
+    with Job(threads, progress, executor) as job:
+        recordings = gather(data, job, {**options, "target": target, "task": task}, labels, groups)
+        settings = {"seed": seed, "evaluate": evaluate, "window": window, "label_type": recordings.label_type}
+        training = _native.Training(recordings.dataset, os.fspath(recipe), settings, job)
+    return Model(training.model(), training, job.notices)
+
+
+def features(
+    data: Data,
+    labels: Iterable[Any] | None = None,
+    groups: Iterable[Any] | None = None,
+    *,
+    target: str | None = None,
+    recipe: FilePath = "ceemdan-kpca-svm",
+    window: int | str | None = None,
+    seed: int = 0,
+    executor: Executor | None = None,
+    threads: int | None = None,
+    progress: bool | None = None,
+    **options: "Unpack[DataOptions]",
+) -> Table:
+    """A recipe's features, one row a window, after its `file` or `recording`, `start` and `group`.
+
+    The arguments are those of `train`. There is a column `target` too if `target` or `labels` is given.
+    """
+    with Job(threads, progress, executor) as job:
+        labelled = target is not None or labels is not None
+        recordings = gather(data, job, {**options, "target": target}, labels, groups, labelled=labelled)
+        text, values = _native.features(recordings.dataset, os.fspath(recipe), {"seed": seed, "window": window}, job)
+    (names, windows, truths), places = json.loads(text), recordings.places()
+    rows = []
+    for recording, offset in windows:
+        name, start, group = places[recording]
+        truth = {"target": restored(truths[recording], recordings.label_type)} if truths else {}
+        rows.append(name | {"start": start + offset, "group": group} | truth)
+    return Table(Table.of_rows(rows).columns | dict(zip(names, values.T, strict=True)))

@@ -1,0 +1,61 @@
+//! A trained model.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use pyo3::prelude::*;
+use serde_json::json;
+
+use crate::data::Dataset;
+use crate::exchange::{Pickled, to_json};
+use crate::job::{self, exception};
+use crate::report::Report;
+use crate::settings::{Argument, value_error};
+
+#[pyclass(frozen, module = "loadsift._native")]
+pub struct Model(pub Arc<loadsift::Model>);
+
+#[pymethods]
+impl Model {
+    /// Reads the contents of a model file, which is also what a pickle holds.
+    #[new]
+    fn from_bytes(bytes: &[u8]) -> PyResult<Self> {
+        Ok(Self(loadsift::Model::from_bytes(bytes).map_err(value_error)?.into()))
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Pickled<'py>> {
+        Ok((py.get_type::<Self>().into_any(), (self.0.to_bytes().map_err(value_error)?,)))
+    }
+
+    #[staticmethod]
+    fn load(py: Python, path: PathBuf) -> PyResult<Self> {
+        Ok(Self(py.detach(|| loadsift::Model::load(path)).map_err(exception)?.into()))
+    }
+
+    fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {
+        py.detach(|| self.0.save(path)).map_err(exception)
+    }
+
+    fn about(&self) -> PyResult<String> {
+        to_json(self.0.about())
+    }
+
+    fn report(&self) -> Report {
+        Report(loadsift_report::Report::of_model(self.0.about()))
+    }
+
+    fn channels(&self) -> Vec<String> {
+        self.0.about().channels.clone()
+    }
+
+    /// For each recording, a list of verdicts: its own, or those on its windows.
+    fn predict(&self, dataset: &Dataset, by_window: bool, job: Argument) -> PyResult<String> {
+        let predictions = job::run(job, |link| self.0.predict(&dataset.0, link))?;
+        let verdicts = predictions.iter().map(|one| if by_window { json!(one.windows) } else { json!([one.verdict]) });
+        to_json(&verdicts.collect::<Vec<_>>())
+    }
+
+    fn evaluate(&self, dataset: &Dataset, job: Argument) -> PyResult<String> {
+        to_json(&job::run(job, |link| self.0.evaluate(&dataset.0, link))?)
+    }
+}
