@@ -39,7 +39,7 @@ impl ReportFlag {
     ) -> Result<()> {
         let Some(path) = &self.report else { return Ok(()) };
         check(path, others)?;
-        output::check(path, dataset.paths().chain([source, &source.join("manifest.csv")]))
+        output::check_beside(path, source, dataset)
     }
 
     /// Makes the report and writes it, if one was asked for.

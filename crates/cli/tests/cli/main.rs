@@ -4,6 +4,7 @@ mod bands;
 mod compare;
 mod decompose;
 mod inspect;
+mod manual;
 mod monitor;
 mod report;
 mod sandbox;

@@ -26,6 +26,8 @@ pub struct Evaluation {
     pub grouping: String,
     /// The outer folds, or `None` where a saved model was scored.
     pub folds: Option<usize>,
+    /// Whether blocks of time stood in for groups, so that the score covers these recordings only.
+    pub time_blocks: bool,
     /// For classes, which were taken for which.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub confusion: Option<Confusion>,
@@ -106,6 +108,7 @@ impl Evaluation {
             baseline: Score::of(&cases.iter().map(|case| case.attempt(&constant)).collect::<Vec<_>>()),
             grouping: dataset.grouping.clone(),
             folds: None,
+            time_blocks: false,
             confusion,
             groups: by_group.into_iter().map(group_score).collect(),
             cases,

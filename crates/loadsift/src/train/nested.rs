@@ -66,7 +66,8 @@ impl Prepared<'_> {
 
         let mut evaluation = Evaluation::new(judged, answers.classes(), dataset);
         evaluation.folds = Some(split.folds.len());
-        if !split.blocked.is_empty() {
+        evaluation.time_blocks = !split.blocked.is_empty();
+        if evaluation.time_blocks {
             evaluation.caveats.push(format!(
                 "There is only one group of {}, so blocks of time were held out, with gaps between them. That part \
                  of the score covers these recordings only, and new ones may do much worse.",

@@ -5,4 +5,5 @@ mod honesty;
 mod machines;
 mod model_file;
 mod recipes;
+mod stored;
 mod windows;

@@ -50,14 +50,9 @@ pub fn clearly_beats(score: &Score, other: &Score) -> bool {
     score.interval().is_some_and(|ends| ends.into_iter().all(beats))
 }
 
-/// Whether some class had one group, so that the score does not cover new recordings.
-fn holds_out_time(evaluation: &Evaluation) -> bool {
-    evaluation.caveats.iter().any(|caveat| caveat.contains("blocks of time"))
-}
-
 fn how_well(evaluation: &Evaluation, target: &str) -> Answer {
     let (score, windows) = (&evaluation.recordings, &evaluation.windows);
-    let recordings = counted(score.count(), if holds_out_time(evaluation) { "held-out part" } else { "recording" });
+    let recordings = counted(score.count(), if evaluation.time_blocks { "held-out part" } else { "recording" });
     let mut words = match score {
         Score::Classes(score) => {
             let right = (score.accuracy * score.count as f64).round();
@@ -68,14 +63,14 @@ fn how_well(evaluation: &Evaluation, target: &str) -> Answer {
             rounded(score.mae)
         ),
     };
-    if evaluation.folds.is_some() && !holds_out_time(evaluation) {
+    if evaluation.folds.is_some() && !evaluation.time_blocks {
         words += " Each was judged by a model trained without its group.";
     }
     if windows.count() > score.count() {
         words += &format!(" From one window alone: {}.", headline(windows));
     }
     let question = match evaluation.folds {
-        Some(_) if holds_out_time(evaluation) => "How well does it work on other stretches of these recordings?",
+        Some(_) if evaluation.time_blocks => "How well does it work on other stretches of these recordings?",
         Some(_) => UNSEEN,
         None => "How well does it work on these recordings?",
     };
@@ -86,7 +81,7 @@ pub fn how_sure(evaluation: &Evaluation) -> Answer {
     const QUESTION: &str = "How sure is that figure?";
     let groups = format!("{} (by {})", counted(evaluation.groups.len(), "group"), evaluation.grouping);
     match interval(&evaluation.recordings) {
-        Some(interval) if holds_out_time(evaluation) => {
+        Some(interval) if evaluation.time_blocks => {
             let words = "This 95% interval counts blocks of one recording as separate evidence, so it says nothing \
                          of new recordings.";
             Answer::new(QUESTION, &interval, words).warning_if(true)
