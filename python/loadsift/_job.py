@@ -93,8 +93,8 @@ class Job:
 
     def _draw(self, line: str) -> None:
         if line != self._line:
-            print(f"\r{line:<{len(self._line)}}", end="" if line else "\r", file=sys.stderr, flush=True)
-            self._line = line
+            width, self._line = len(self._line), line
+            print(f"\r{line:<{width}}", end="" if line else "\r", file=sys.stderr, flush=True)
 
 
 def _is_watched() -> bool:

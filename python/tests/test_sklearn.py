@@ -51,6 +51,11 @@ def test_regressors_agree_with_scikit_learn(own, peer, tolerance):
     np.testing.assert_allclose(*predicted, atol=tolerance, rtol=0)
 
 
+def test_a_large_offset_does_not_change_ridge():
+    predicted = [ours.Ridge(300).fit(x, NUMBERS).predict(x) for x in (X, X + 1e8)]
+    np.testing.assert_allclose(*predicted, rtol=1e-6)
+
+
 def test_boosting_agrees_where_it_tries_every_threshold():
     settings = {"n_estimators": 5, "max_depth": 2, "learning_rate": 0.3, "min_samples_leaf": 2}
     models = ours.GradientBoostingRegressor(**settings), ensemble.GradientBoostingRegressor(**settings)

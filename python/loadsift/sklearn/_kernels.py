@@ -3,10 +3,19 @@
 from dataclasses import KW_ONLY, dataclass
 from typing import Literal
 
+import numpy as np
+
 from loadsift._arrays import Floats
 from loadsift.sklearn._bridge import Learner, MarginClassifier, Regressor, Settings, only, rbf_gamma, scaled
 
 Gamma = float | Literal["scale", "auto"]
+
+
+def _total_variance(X: Floats) -> float:
+    """The sum of the columns' variances. The short formula needs no copy, and serves unless the means swamp it."""
+    means, squares = X.mean(axis=0), float(np.vdot(X, X)) / len(X)
+    total = squares - float(means @ means)
+    return total if total > 1e-4 * squares else float(X.var(axis=0).sum())
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -78,7 +87,7 @@ class _Ridge(Learner):
     _keys = {"alpha": "alpha"}
 
     def _converted(self, X: Floats, y: Floats) -> Settings:
-        return {"alpha": scaled(self.alpha, 1 / (float(X.var(axis=0).sum()) or 1.0))}
+        return {"alpha": scaled(self.alpha, 1 / (_total_variance(X) or 1.0))}
 
 
 class Ridge(Regressor, _Ridge):
@@ -102,7 +111,7 @@ class _KernelRidge(Learner):
 
     def _converted(self, X: Floats, y: Floats) -> Settings:
         only("kernel", self.kernel, "rbf")
-        mean_squared_distance = 2 * float(X.var(axis=0).sum())
+        mean_squared_distance = 2 * _total_variance(X)
         return {"gamma": scaled(rbf_gamma(self.gamma, X), mean_squared_distance)}
 
 

@@ -83,11 +83,14 @@ class LocallyLinearEmbedding(_Reducer):
 
     def _embed(self, X: Floats) -> Floats:
         self._unit: float = len(X) ** -0.5
-        return self._unit * super()._embed(X)
+        placed = super()._embed(X)
+        placed *= self._unit
+        return placed
 
     def transform(self, X: ArrayLike) -> Floats:
         """Places new rows."""
-        placed: Floats = super().transform(X) * self._unit
+        placed = super().transform(X)
+        placed *= self._unit
         return placed
 
 

@@ -39,12 +39,15 @@ class _Search(Learner):
         best = {f"{stage}.{key}": value for stage, keys in found["best"].items() for key, value in (keys or {}).items()}
         self.best_params_ = {names.get(key, key): best[key] for key in [*names, *axes]}
         self.best_score_ = top_score - found["loss"]
-        columns = [names.get(key, key) for key in axes]
-        points = [dict(zip(columns, point, strict=True)) for point in itertools.product(*axes.values())]
-        self.cv_results_ = {f"param_{name}": np.array([point[name] for point in points]) for name in columns} | {
-            "params": points,
-            "mean_test_score": top_score - np.array(found["surface"]["losses"], float),
-        }
+        self._axes = {names.get(key, key): values for key, values in axes.items()}
+        self._scores = top_score - np.array(found["surface"]["losses"], float)
+
+    @property
+    def cv_results_(self) -> Settings:
+        """Every point and its score. It is made on request, since that takes as long as a search of a large grid."""
+        points = [dict(zip(self._axes, point, strict=True)) for point in itertools.product(*self._axes.values())]
+        columns = {f"param_{name}": np.array([point[name] for point in points]) for name in self._axes}
+        return columns | {"params": points, "mean_test_score": self._scores}
 
 
 @dataclass(eq=False, repr=False)
