@@ -11,18 +11,14 @@ import importlib.util
 import json
 import os
 import random
-import subprocess
 import sys
 import tempfile
-import time
 import wave
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
-from timing import duration, limit_threads, machine, print_table, ratio
+from timing import MEGABYTE, Run, duration, limit_threads, machine, print_table, ratio, run
 
-MEGABYTE = 1e6
 CHANNELS = 4
 BLOCK_ROWS = 10_000
 ROUNDS = 2
@@ -34,24 +30,6 @@ table = pandas.read_csv(sys.argv[1], engine=sys.argv[2])
 print(time.perf_counter() - start, len(table), table["x0"].mean())
 """
 RECIPE = '[window]\nlength = 1024\n[[features]]\nfamily = "band-energies"\nbands = 8\n[model]\nmethod = "ridge"\n'
-
-
-class Run(NamedTuple):
-    seconds: float
-    megabytes: float
-    output: str
-
-
-def run(*command: object) -> Run:
-    start = time.perf_counter()
-    with subprocess.Popen([str(word) for word in command], stdout=subprocess.PIPE, text=True) as process:
-        assert process.stdout
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{command[0]} failed")
-    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return Run(time.perf_counter() - start, peak / MEGABYTE, output)
 
 
 def write_csv(path: Path, megabytes: float) -> int:

@@ -172,3 +172,9 @@ def test_features_are_named_and_are_those_of_a_recipe():
 def test_a_bad_parameter_is_named(estimator, message):
     with pytest.raises(ValueError, match=message):
         estimator.fit(X, LABELS)
+
+
+def test_tsne_does_not_collapse_without_clear_clusters():
+    random = np.random.default_rng(0)
+    x = (random.normal(size=(4, 29))[np.arange(2500) % 4] * 2.4 / 29**0.5 + random.normal(size=(2500, 29)))[:2000]
+    assert manifold.trustworthiness(x, ours.TSNE().fit_transform(x)) > 0.85

@@ -8,6 +8,8 @@
 //! SIMULATED.txt
 //! ```
 
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use loadsift_formats::{Cell, CsvWriter, write_atomically};
@@ -18,6 +20,8 @@ use rayon::prelude::*;
 use crate::{Error, Result};
 
 const MARK: &str = "SIMULATED.txt";
+/// The first line of each recording.
+const TITLE: &str = "# Simulated by loadsift";
 const NOTE: &str = "These recordings were simulated by loadsift. A score on them says nothing about a real machine.\n";
 
 /// Writes `rig` into `folder`, which must be new, empty, or an earlier simulation.
@@ -65,13 +69,21 @@ pub fn clean_twin(run: &Path) -> PathBuf {
     folder.join("clean").join(run.file_name().unwrap_or_default())
 }
 
+/// Whether `path` is a recording of a simulated rig. A pipe can be read only once, so it is not probed.
+pub fn is_simulated(path: &Path) -> bool {
+    let mut start = [0; TITLE.len()];
+    path.is_file()
+        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && start == TITLE.as_bytes()
+}
+
 fn file_of(run: &Run) -> String {
     format!("runs/{}.csv", run.name)
 }
 
 fn write_signal(rig: &Rig, samples: &[f64], path: &Path) -> Result<()> {
     Ok(write_atomically(path, |out| {
-        writeln!(out, "# Simulated by loadsift\ntime (s),{} ({})", rig.channel, rig.unit)?;
+        writeln!(out, "{TITLE}\ntime (s),{} ({})", rig.channel, rig.unit)?;
         let line =
             |(index, sample): (usize, &f64)| writeln!(out, "{},{}", index as f64 / rig.sample_rate, *sample as f32);
         samples.iter().enumerate().try_for_each(line)

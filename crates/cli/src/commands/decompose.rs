@@ -172,7 +172,7 @@ pub fn run(args: &Args, console: &Console) -> Result<()> {
     if let Some(path) = &args.output {
         outcome.write(path)?;
     }
-    args.plot.write(console, || Ok(outcome.draw(&dataset)?.simulated(show::is_simulated(&args.file))))?;
+    args.plot.write(console, || Ok(outcome.draw(&dataset)?.simulated(loadsift::simulate::is_simulated(&args.file))))?;
     if console.json {
         return Ok(console.print_json(&outcome)?);
     }

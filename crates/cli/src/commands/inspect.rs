@@ -119,7 +119,7 @@ fn file(path: &Path, options: Options, plot: &PlotFlag, console: &Console) -> Re
     console.notices(&file.notices);
     plot.write(console, || {
         let signals: Vec<Signal> = file.channels.iter().map(Signal::from).collect();
-        Ok(Plot::signals(&signals).titled(path.display().to_string()).simulated(show::is_simulated(path)))
+        Ok(Plot::signals(&signals).titled(path.display().to_string()).simulated(loadsift::simulate::is_simulated(path)))
     })?;
     let channels: Vec<_> = file.channels.par_iter().map(Summary::of).collect();
     let aside: Vec<_> =

@@ -126,7 +126,8 @@ fn draw(
         let signal = Signal { name, unit, sample_rate, start: recording.start, samples };
         Judged { name: &recording.name, signal, prediction }
     });
-    let simulated = datasets.iter().any(|one| one.simulated) || inputs.iter().any(|input| show::is_simulated(input));
+    let simulated =
+        datasets.iter().any(|one| one.simulated) || inputs.iter().any(|input| loadsift::simulate::is_simulated(input));
     Ok(Plot::verdicts(about, &judged.collect::<Vec<_>>(), predicted.len()).simulated(simulated || about.simulated))
 }
 

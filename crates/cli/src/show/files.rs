@@ -1,7 +1,5 @@
 //! Results as files for people: the flags `--report` and `--plot`.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
@@ -11,9 +9,6 @@ use loadsift_report::{Format, Plot, Report};
 
 use crate::console::Console;
 use crate::output;
-
-/// How each file of a simulated rig begins.
-const SIMULATED: &[u8] = b"# Simulated by loadsift";
 
 #[derive(clap::Args)]
 pub struct ReportFlag {
@@ -64,12 +59,6 @@ impl PlotFlag {
         console.wrote(path);
         Ok(())
     }
-}
-
-/// Whether `path` is a recording of a simulated rig. A pipe can be read only once, so it is not probed.
-pub fn is_simulated(path: &Path) -> bool {
-    let mut start = [0; SIMULATED.len()];
-    path.is_file() && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == SIMULATED
 }
 
 fn picture(path: PathBuf) -> Result<PathBuf, loadsift_report::Error> {

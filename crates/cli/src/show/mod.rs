@@ -6,7 +6,7 @@ mod model;
 
 use comfy_table::{CellAlignment, Table, presets};
 pub use evaluation::evaluation;
-pub use files::{PlotFlag, ReportFlag, is_simulated};
+pub use files::{PlotFlag, ReportFlag};
 pub use loadsift_report::{counted, interval, percent};
 pub use model::{account, model};
 

@@ -18,6 +18,8 @@ use crate::{Error, Matrix, Result, parallel};
 const MOST_ROWS: usize = 10_000;
 /// For the first quarter of the steps, attraction is this much stronger, so that clusters form.
 const EXAGGERATION: f32 = 12.0;
+/// The spread at the start, below which the layout is never let shrink.
+const LEAST_SPREAD: f32 = 1e-4;
 const ROWS_PER_TASK: usize = 256;
 const WIDTH: usize = 16;
 
@@ -75,8 +77,21 @@ impl Tsne {
                     places[row][axis] += *step;
                 }
             }
+            keep_apart(&mut places, &mut steps);
         }
         Ok(Matrix::from_fn(rows, 2, |row, axis| places[row][axis].into()))
+    }
+}
+
+/// Without clear clusters, exaggeration shrinks the layout until 32-bit floats merge its points for good. Forces
+/// are linear at that size, so centring and enlarging it loses nothing.
+fn keep_apart(places: &mut [[f32; 2]], steps: &mut [[f32; 2]]) {
+    let count = places.len() as f32;
+    let centre = [0, 1].map(|axis| places.iter().map(|place| place[axis]).sum::<f32>() / count);
+    places.iter_mut().for_each(|place| *place = [place[0] - centre[0], place[1] - centre[1]]);
+    let spread = (places.as_flattened().iter().map(|offset| offset * offset).sum::<f32>() / count).sqrt();
+    if spread > 0.0 && spread < LEAST_SPREAD {
+        places.iter_mut().chain(steps).flatten().for_each(|length| *length *= LEAST_SPREAD / spread);
     }
 }
 
@@ -132,8 +147,9 @@ fn start(x: &Matrix, seed: u64) -> Result<Vec<[f32; 2]>> {
     multiply(columns.as_mut_slice(), 1.0 / size.max(1e-200));
     let found = top_eigen(x.rows(), 2, |vectors| product(&row_products(vectors, &columns), &columns))?;
     let mut random = random_stream(seed, 0);
-    let scales =
-        [0, 1].map(|axis| 1e-4 * (x.rows() as f64 * found.values[axis].max(0.0) / found.values[0].max(1e-9)).sqrt());
+    let scales = [0, 1].map(|axis| {
+        f64::from(LEAST_SPREAD) * (x.rows() as f64 * found.values[axis].max(0.0) / found.values[0].max(1e-9)).sqrt()
+    });
     let mut place =
         |row: usize, axis: usize| found.vectors.row(axis)[row] * scales[axis] + random.random_range(-1e-6..1e-6);
     Ok((0..x.rows()).map(|row| [0, 1].map(|axis| place(row, axis) as f32)).collect())

@@ -1,6 +1,7 @@
 //! The outer score: each fold's windows are judged by a model that never saw their groups.
 
 use loadsift_learn::Matrix;
+use rayon::prelude::*;
 
 use super::Trainer;
 use super::fit::Prepared;
@@ -13,6 +14,8 @@ use crate::{Error, Result};
 
 /// Outer folds, where there are groups enough.
 const OUTER_FOLDS: usize = 5;
+/// Each fold copies its features, so with more than this the folds take turns.
+const MOST_VALUES_SIDE_BY_SIDE: usize = 10_000_000;
 
 impl Trainer<'_> {
     pub(crate) fn outer_split(&self, rows: &Rows) -> Result<Split> {
@@ -33,8 +36,11 @@ impl Prepared<'_> {
         let answers = Answers::of(&self.trainer.target()?.values);
         self.trainer.observer.begin("Scoring on held-out groups", split.folds.len() * self.steps_per_fit());
         let mut outputs = Matrix::zeros(self.rows.len(), answers.outputs());
-        for fold in &split.folds {
-            let answered = self.fit(&fold.train)?.outputs(&fold.test)?;
+        let values: usize = self.tables.iter().flatten().map(|table| table.values.as_slice().len()).sum();
+        let in_turn = if values > MOST_VALUES_SIDE_BY_SIDE { split.folds.len() } else { 1 };
+        let answered =
+            split.folds.par_iter().with_min_len(in_turn).map(|fold| self.fit(&fold.train)?.outputs(&fold.test));
+        for (fold, answered) in split.folds.iter().zip(answered.collect::<Result<Vec<_>>>()?) {
             fold.test
                 .iter()
                 .zip(answered.iter_rows())
