@@ -158,8 +158,11 @@ impl Fitting {
     }
 }
 
-/// Parses a sample rate in Hz.
+/// Parses a sample rate in Hz, which may be a fraction.
 pub fn rate(text: &str) -> Result<f64, String> {
-    let rate = text.trim().parse::<f64>().ok().filter(|rate| rate.is_finite() && *rate > 0.0);
-    rate.ok_or_else(|| "expected a positive number of samples a second, such as 12000 or 833.33".to_owned())
+    let (samples, seconds) = text.split_once('/').unwrap_or((text, "1"));
+    let number = |text: &str| text.trim().parse::<f64>().ok();
+    let rate = number(samples).zip(number(seconds)).map(|(samples, seconds)| samples / seconds);
+    let rate = rate.filter(|rate| rate.is_finite() && *rate > 0.0);
+    rate.ok_or_else(|| "expected a positive number of samples a second, such as 12000, 833.33 or 1/60".to_owned())
 }

@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use loadsift::Dataset;
+use loadsift::{Dataset, Model};
 
-/// Refuses an output that cannot be made, or that would replace one of `inputs`.
-pub fn check<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
+/// Refuses an output that cannot be made.
+pub fn check_place(output: &Path) -> Result<()> {
     let shown = output.display();
     if output.is_dir() {
         bail!("{shown}: is a folder; give the name of a file to write");
@@ -14,9 +14,19 @@ pub fn check<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> R
     if let Some(folder) = output.parent().filter(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
         bail!("{shown}: the folder {} does not exist", folder.display());
     }
+    Ok(())
+}
+
+/// Also refuses one that would replace a model, or one of `inputs`.
+pub fn check<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
+    check_place(output)?;
+    let shown = output.display();
     let Ok(existing) = output.canonicalize() else { return Ok(()) };
     if inputs.into_iter().any(|input| input.canonicalize().is_ok_and(|input| input == existing)) {
         bail!("{shown}: is one of the inputs, and will not be overwritten; give another name");
+    }
+    if Model::is_model_file(output) {
+        bail!("{shown}: is a model, and will not be overwritten; give another name");
     }
     Ok(())
 }

@@ -37,4 +37,4 @@ pub use table::{Row, Table, is_manifest, read_table, read_table_with};
 pub use text::decoded;
 pub use text::number::parse as parse_number;
 pub use text::stream::{RowReader, Rows};
-pub use write::{Cell, CsvWriter, write_atomically, write_npy};
+pub use write::{Cell, CsvWriter, would_replace_another_kind, write_atomically, write_npy};

@@ -69,6 +69,13 @@ pub struct TimeUnit {
     pub(crate) seconds: f64,
 }
 
+impl TimeUnit {
+    /// Its length in seconds.
+    pub fn seconds(self) -> f64 {
+        self.seconds
+    }
+}
+
 impl FromStr for TimeUnit {
     type Err = String;
 

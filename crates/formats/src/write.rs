@@ -16,6 +16,12 @@ pub fn write_atomically(path: impl AsRef<Path>, write: impl FnOnce(&mut dyn Writ
     replace(path, write).map_err(|error| Problem::Io(error).at(path))
 }
 
+/// Whether `path` holds a file with contents, whose name ends in none of `extensions`.
+pub fn would_replace_another_kind(path: &Path, extensions: &[&str]) -> bool {
+    let is_alike = path.extension().is_some_and(|own| extensions.iter().any(|one| own.eq_ignore_ascii_case(one)));
+    !is_alike && path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0)
+}
+
 fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
     let fill = |file: &File| {
         let mut buffered = BufWriter::with_capacity(1 << 16, file);

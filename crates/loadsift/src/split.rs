@@ -19,7 +19,7 @@ use crate::window::evenly;
 /// Shuffles tried before giving up on a split that trains on every class in every fold.
 const ATTEMPTS: usize = 20;
 /// The fewest windows that make two blocks of time and a gap.
-const LEAST_FOR_BLOCKS: usize = 4;
+pub(crate) const LEAST_FOR_BLOCKS: usize = 4;
 
 /// What a split knows of each window. Windows of a recording are adjacent and in order of time.
 #[derive(Clone, Debug)]

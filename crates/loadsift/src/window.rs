@@ -7,14 +7,8 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::dataset::{Dataset, Values};
-use crate::recipe::{Length, Recipe};
+use crate::dataset::Dataset;
 use crate::{Error, Result};
-
-/// The fewest windows for which a longer window is preferred to a shorter one.
-const ENOUGH_IN_ALL: usize = 30;
-/// The same, for a class that must be scored on blocks of time: five blocks, with room for the gaps.
-const ENOUGH_FOR_BLOCKS: usize = 20;
 
 /// What a model takes as one window.
 #[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
@@ -73,64 +67,6 @@ impl Windowing {
             }
             Self::Whole { .. } => Ok(std::iter::once(0..samples).collect()),
         }
-    }
-
-    /// The windowing that `recipe` prefers for `dataset`, no longer than `cap`, and what to tell the user about it.
-    pub(crate) fn choose(dataset: &Dataset, recipe: &Recipe, cap: Option<Length>) -> Result<(Self, Option<String>)> {
-        let in_samples = |length: Length| length.samples(dataset.sample_rate).map(|n| n.unwrap_or(usize::MAX));
-        let cap = in_samples(cap.unwrap_or(Length::Recording)).map_err(Error::Unsuitable)?;
-        let lengths = recipe.window.lengths.iter().map(|&length| Ok(in_samples(length)?.min(cap)));
-        let mut lengths = lengths.collect::<Result<Vec<_>, String>>().map_err(|cause| recipe.refuse(cause))?;
-        lengths.sort_unstable_by(|a, b| b.cmp(a));
-
-        let mut sizes: Vec<_> =
-            dataset.recordings.iter().map(|recording| (recording.length, &recording.name)).collect();
-        sizes.sort_unstable();
-        let (Some(&(shortest, name)), Some(&(longest, _)), Some(&preferred)) =
-            (sizes.first(), sizes.last(), lengths.first())
-        else {
-            return Err(Error::Unsuitable("there are no recordings to cut into windows".to_owned()));
-        };
-        let whole = if shortest == longest || longest > cap {
-            Self::Fixed { length: shortest.min(cap) }
-        } else {
-            Self::Whole { shortest, median: sizes[sizes.len() / 2].0, longest }
-        };
-        let fits = |length: usize| length <= shortest / 2;
-        let fixed = lengths.iter().filter(|&&length| fits(length)).map(|&length| Self::Fixed { length });
-        let options: Vec<_> = (!fits(preferred)).then_some(whole).into_iter().chain(fixed).collect();
-        let ample = options.iter().find(|option| option.gives_enough_windows(dataset));
-        let chosen = *ample.or(options.last()).unwrap_or(&whole);
-
-        let notice = (chosen == whole && !fits(preferred)).then(|| {
-            let size = if whole.length() < longest && longest <= cap {
-                format!("{shortest} to {longest}")
-            } else {
-                whole.length().to_string()
-            };
-            let reason = match preferred {
-                usize::MAX => "as the recipe asks".to_owned(),
-                _ => format!("since {name} holds fewer than two windows of {preferred}"),
-            };
-            format!("each recording is one window of {size} samples, {reason}")
-        });
-        Ok((chosen, notice))
-    }
-
-    fn gives_enough_windows(self, dataset: &Dataset) -> bool {
-        let class_of = |index: usize| match dataset.target.as_ref().map(|target| &target.values) {
-            Some(Values::Classes { labels, .. }) => labels[index],
-            _ => 0,
-        };
-        let mut classes = std::collections::BTreeMap::new();
-        for (index, recording) in dataset.recordings.iter().enumerate() {
-            let (windows, first_group, several_groups) =
-                classes.entry(class_of(index)).or_insert((0, recording.group, false));
-            *windows += self.count(recording.length);
-            *several_groups |= recording.group != *first_group;
-        }
-        classes.values().map(|(windows, ..)| windows).sum::<usize>() >= ENOUGH_IN_ALL
-            && classes.values().all(|&(windows, _, several_groups)| several_groups || windows >= ENOUGH_FOR_BLOCKS)
     }
 }
 

@@ -12,6 +12,9 @@ pub enum Error {
     /// The file's name gives no format that a plot can have.
     #[error("{}: expected a name that ends in .svg or .png", .0.display())]
     Format(PathBuf),
+    /// Another kind of file is already there.
+    #[error("{}: exists and is not an HTML page, so it will not be overwritten; give another name", .0.display())]
+    Occupied(PathBuf),
     /// The plot could not be turned into pixels.
     #[error("the plot could not be made into a PNG: {0}")]
     Png(String),

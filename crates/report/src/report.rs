@@ -108,8 +108,17 @@ impl Report {
 
     /// Writes the page atomically.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        Self::check_destination(path.as_ref())?;
         let html = self.html();
         Ok(write_atomically(path, |out| out.write_all(html.as_bytes()))?)
+    }
+
+    /// Refuses a path that holds anything but a page.
+    pub fn check_destination(path: &Path) -> Result<()> {
+        if loadsift::formats::would_replace_another_kind(path, &["html", "htm"]) {
+            return Err(crate::Error::Occupied(path.to_owned()));
+        }
+        Ok(())
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use loadsift::{Dataset, Model, Recipe, Trainer, Training};
 use loadsift_report::Report;
 use serde_json::json;
@@ -44,7 +44,8 @@ pub struct Args {
 
 pub fn run(args: &Args, console: &Console) -> Result<()> {
     let recipe = Recipe::find(&args.recipe)?;
-    check_model_path(&args.output)?;
+    output::check_place(&args.output)?;
+    Model::check_destination(&args.output)?;
     let dataset = Dataset::labelled(&args.dataset, &args.labelling.options(&args.reading))?;
     args.report.check(&args.dataset, &dataset, [&*args.output, args.recipe.as_ref()])?;
     console.notices(&dataset.notices);
@@ -70,16 +71,6 @@ pub fn train(
     let saved = || format!("the model was saved as {}, but its report was not", path.display());
     report.write(console, make).with_context(saved)?;
     printed.map(|()| training.model)
-}
-
-/// Only a model is ever replaced by a model, so a slip in the arguments cannot cost a recording.
-fn check_model_path(path: &Path) -> Result<()> {
-    output::check(path, [])?;
-    let is_named_as_model = path.extension().is_some_and(|extension| extension == "loadsift");
-    if path.metadata().is_ok_and(|file| file.len() > 0) && !is_named_as_model && !Model::is_model_file(path) {
-        bail!("{}: exists and is not a model, so it will not be overwritten; give another name", path.display());
-    }
-    Ok(())
 }
 
 fn print(training: &Training, path: &Path, console: &Console) -> Result<()> {

@@ -11,6 +11,7 @@ const WIDEST_HEADER: usize = 72;
 pub fn evaluation(evaluation: &Evaluation) -> String {
     let groups = counted(evaluation.groups.len(), "group");
     let title = match evaluation.folds {
+        Some(folds) if evaluation.time_blocks => format!("Score on held-out blocks of time ({folds} nested folds)"),
         Some(folds) => {
             format!("Score on held-out groups ({folds} nested folds of {groups}, by {})", evaluation.grouping)
         }

@@ -34,7 +34,8 @@ impl ReportFlag {
     ) -> Result<()> {
         let Some(path) = &self.report else { return Ok(()) };
         check(path, others)?;
-        output::check_beside(path, source, dataset)
+        output::check_beside(path, source, dataset)?;
+        Ok(Report::check_destination(path)?)
     }
 
     /// Makes the report and writes it, if one was asked for.
@@ -67,7 +68,6 @@ fn picture(path: PathBuf) -> Result<PathBuf, loadsift_report::Error> {
 
 /// `others` are the command's other files, which need not exist yet.
 fn check<'a>(path: &Path, others: impl IntoIterator<Item = &'a Path>) -> Result<()> {
-    output::check(path, [])?;
     let place = |path: &Path| {
         let to_be = || Some(std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?.join(path.file_name()?));
         path.canonicalize().ok().or_else(to_be)
@@ -75,5 +75,5 @@ fn check<'a>(path: &Path, others: impl IntoIterator<Item = &'a Path>) -> Result<
     if place(path).is_some_and(|own| others.into_iter().any(|other| place(other).as_ref() == Some(&own))) {
         bail!("{}: the command has another use for this file; give another name", path.display());
     }
-    Ok(())
+    output::check(path, [])
 }

@@ -112,6 +112,10 @@ fn no_output_replaces_an_input() {
     sandbox.run("train runs --recipe quick.toml -o runs/low/0.csv").fails_saying(&["not a model"]);
     sandbox.run("features runs --recipe quick.toml -o runs/low/0.csv").fails_saying(&["one of the inputs"]);
     sandbox.run("train runs --recipe quick.toml -o nowhere/m.loadsift").fails_saying(&["nowhere"]);
+    sandbox.run("train runs --recipe quick.toml -o old.model").succeeds();
+    sandbox.run("features runs --recipe quick.toml -o old.model").fails_saying(&["is a model"]);
+    sandbox.write("notes.csv", "a,b");
+    sandbox.run(&format!("{TRAIN} --report notes.csv")).fails_saying(&["notes.csv", "not an HTML page"]);
     sandbox.run("simulate drum -o runs").fails_saying(&["holds other files"]);
     assert_eq!(sandbox.read("runs/low/0.csv"), before);
 }

@@ -128,7 +128,7 @@ fn check_folds(trainer: &Trainer, study: &Study) -> Result<()> {
     for recipe in study.recipes() {
         let (plan, rows) = trainer.plan(recipe)?;
         plan.notices.iter().for_each(|notice| trainer.observer.notice(notice));
-        let split = trainer.outer_split(&rows)?;
+        let split = trainer.outer_split(&rows).map_err(|error| recipe.refuse(error))?;
         let tested = |fold: &Fold| fold.test.iter().map(|&row| split.units[row]).collect::<BTreeSet<_>>();
         let folds: Vec<_> = split.folds.iter().map(tested).collect();
         let (other, expected) = first.get_or_insert_with(|| (&recipe.name, folds.clone()));

@@ -81,7 +81,9 @@ pub(super) fn cut(
         if 2 * edges.windows(2).filter(|edge| edge[1] - edge[0] < SHORTEST_STRETCH).count() >= edges.len() {
             let column = quoted(&labels.name);
             return Err(format!(
-                "{column} changes every few rows, so this is no log; give --layout rows if each row is a signal"
+                "{column} changes every few rows, so this is no log of steady stretches. Give --layout rows if each row is a \
+                 signal; for a target that varies within a log, list its stretches in a manifest, with \
+                 `start` and `length`"
             ));
         }
         cut.stretches = edges.windows(2).map(|edge| stretch(edge[0]..edge[1], edge[0], None)).collect();

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 /// A model's knowledge of its own limits.
 #[derive(Clone, Deserialize, Serialize)]
 pub(crate) struct Doubt {
-    /// For the verdict on one window. `None` where training had no inner folds to calibrate on.
+    /// For the verdict on one window. `None` where training had no folds to calibrate on.
     pub windows: Option<Calibration>,
     /// For the steadier verdict on a recording.
     pub recordings: Option<Calibration>,

@@ -8,6 +8,8 @@
 use std::io::Read;
 use std::path::Path;
 
+use loadsift_formats::would_replace_another_kind;
+
 use super::Model;
 use crate::reader::Pieces;
 use crate::recipe::Length;
@@ -22,8 +24,18 @@ impl Model {
     /// Writes the model to `path`. A failure leaves any file already there as it was.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
+        Self::check_destination(path)?;
         let bytes = self.to_bytes().map_err(|cause| Error::ModelFile { path: path.to_owned(), cause })?;
         Ok(loadsift_formats::write_atomically(path, |out| out.write_all(&bytes))?)
+    }
+
+    /// Refuses a path that holds anything but a model, so that a slip in a name cannot cost a recording.
+    pub fn check_destination(path: &Path) -> Result<()> {
+        if would_replace_another_kind(path, &["loadsift"]) && !Self::is_model_file(path) {
+            let cause = "exists and is not a model, so it will not be overwritten; give another name".to_owned();
+            return Err(Error::ModelFile { path: path.to_owned(), cause });
+        }
+        Ok(())
     }
 
     /// Reads a model that [`Self::save`] wrote.
@@ -38,7 +50,10 @@ impl Model {
     /// Whether `path` starts as a model file does.
     pub fn is_model_file(path: impl AsRef<Path>) -> bool {
         let mut start = [0; MAGIC.len()];
-        std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == *MAGIC
+        // A pipe can be read only once, so it is not probed.
+        path.as_ref().is_file()
+            && std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+            && start == *MAGIC
     }
 
     /// The contents of a model file.

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use loadsift_formats::TimeUnit;
 use serde::{Deserialize, Deserializer, de};
 
 /// A window length: `1024`, `"0.6s"`, `"250ms"` or `"recording"`.
@@ -49,18 +50,12 @@ impl FromStr for Length {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let lower = text.trim().to_lowercase();
-        let seconds = |number: &str, per_second: f64| {
-            let time = number.trim().parse::<f64>().ok()? / per_second;
-            (time.is_finite() && time > 0.0).then_some(Self::Seconds(time))
-        };
-        let length = if lower == "recording" {
-            Some(Self::Recording)
-        } else if let Some(number) = lower.strip_suffix("ms") {
-            seconds(number, 1000.0)
-        } else if let Some(number) = lower.strip_suffix('s') {
-            seconds(number, 1.0)
-        } else {
-            lower.parse().ok().map(Self::Samples)
+        let (number, unit) = lower.split_at(lower.trim_end_matches(char::is_alphabetic).len());
+        let time = || Some(number.trim().parse::<f64>().ok()? * unit.parse::<TimeUnit>().ok()?.seconds());
+        let length = match unit {
+            "" => number.parse().ok().map(Self::Samples),
+            "recording" if number.is_empty() => Some(Self::Recording),
+            _ => time().filter(|time| time.is_finite() && *time > 0.0).map(Self::Seconds),
         };
         match length {
             Some(samples @ Self::Samples(_)) => samples.samples(1.0).map(|_| samples),

@@ -2,16 +2,17 @@
 
 use super::account::{Account, Choice};
 use super::fit::{Fit, Prepared};
+use super::nested::HeldOut;
 use super::{Training, Trial};
 use crate::Result;
 use crate::doubt::{Calibration, Doubt, Familiarity, Portrait};
-use crate::evaluation::Evaluation;
 use crate::model::{About, Member, Model};
 use crate::reader::pool;
 use crate::verdict::Answers;
 
 impl Prepared<'_> {
-    pub(crate) fn finish(&self, evaluation: Option<Evaluation>) -> Result<Training> {
+    pub(crate) fn finish(&self, held_out: Option<HeldOut>) -> Result<Training> {
+        let evaluation = held_out.as_ref().map(|outer| self.score(&outer.split, &outer.outputs)).transpose()?;
         let (dataset, target, observer) = (self.trainer.dataset, self.trainer.target()?, self.trainer.observer);
         observer.begin("Fitting on all recordings", self.steps_per_fit());
         let fit = self.fit(&(0..self.rows.len()).collect::<Vec<_>>())?;
@@ -19,9 +20,7 @@ impl Prepared<'_> {
         let mut notices: Vec<String> = fit.winners.iter().flat_map(|winner| winner.pipeline.notices()).collect();
         notices.dedup();
         if fit.inner.is_none() {
-            notices.push(
-                "too few groups for a search: default settings were used, and doubt is not calibrated".to_owned(),
-            );
+            notices.push("too few groups for a search: default settings were used".to_owned());
         }
         notices.iter().for_each(|notice| observer.notice(notice));
 
@@ -42,7 +41,7 @@ impl Prepared<'_> {
             account: Account::new(self, &fit)?,
         };
         let (seen, portraits) = self.trainer.remember(&self.plan.windows, self.plan.windowing)?;
-        let (trials, doubt) = (self.trials(&fit), self.doubt(&fit, &portraits)?);
+        let (trials, doubt) = (self.trials(&fit), self.doubt(&fit, held_out, &portraits)?);
 
         let chosen = fit.winners.iter().map(|winner| (winner.table, winner.stages.clone())).collect();
         let mut used: Vec<usize> = fit.winners.iter().map(|winner| winner.table).collect();
@@ -59,15 +58,18 @@ impl Prepared<'_> {
         Ok(Training { model, evaluation, trials, windows: self.rows.len(), notices, members: chosen })
     }
 
-    fn doubt(&self, fit: &Fit, portraits: &[Portrait]) -> Result<Doubt> {
+    fn doubt(&self, fit: &Fit, held_out: Option<HeldOut>, portraits: &[Portrait]) -> Result<Doubt> {
         let familiarity = Familiarity::fit(portraits, &self.rows, self.trainer.options.seed)?;
-        let Some((inner, outputs)) = fit.out_of_fold() else {
+        // The inner folds chose the model, so they flatter it. They serve only where there are no outer ones.
+        let outer = held_out.map(|outer| (&self.rows, outer.split, outer.outputs));
+        let inner = || fit.out_of_fold().map(|(inner, outputs)| (&inner.rows, inner.split.clone(), outputs));
+        let Some((rows, split, outputs)) = outer.or_else(inner) else {
             return Ok(Doubt { windows: None, recordings: None, familiarity });
         };
-        let cases = inner.split.cases(&inner.rows);
+        let cases = split.cases(rows);
         let calibrate = |sets: Vec<&[usize]>| {
             let firsts: Vec<usize> = sets.iter().map(|rows| rows[0]).collect();
-            Calibration::fit(&pool(&outputs, sets), &inner.rows.target.take(&firsts), cases.len())
+            Calibration::fit(&pool(&outputs, sets), &rows.target.take(&firsts), cases.len())
         };
         let windows = calibrate(cases.iter().flat_map(|(_, rows)| rows.chunks(1)).collect());
         let recordings = calibrate(cases.iter().map(|(_, rows)| &rows[..]).collect());

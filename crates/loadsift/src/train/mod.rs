@@ -8,6 +8,7 @@ pub(crate) mod fit;
 mod nested;
 pub(crate) mod plan;
 mod remote;
+mod window_choice;
 
 use std::sync::{Mutex, PoisonError};
 
@@ -97,8 +98,7 @@ impl<'a> Trainer<'a> {
         // Splitting comes before the costly features, so that data that cannot be scored is refused at once.
         let split = self.options.evaluate.then(|| self.outer_split(&rows)).transpose()?;
         let prepared = self.prepare(recipe, plan, rows)?;
-        let evaluation = split.map(|split| prepared.evaluate(&split)).transpose()?;
-        prepared.finish(evaluation)
+        prepared.finish(split.map(|split| prepared.hold_out(split)).transpose()?)
     }
 
     pub(crate) fn target(&self) -> Result<&'a crate::dataset::Target> {

@@ -17,13 +17,19 @@ const OUTER_FOLDS: usize = 5;
 /// Each fold copies its features, so with more than this the folds take turns.
 const MOST_VALUES_SIDE_BY_SIDE: usize = 10_000_000;
 
+/// The outer folds, and a row of outputs for each window from the fold that tested it.
+pub(crate) struct HeldOut {
+    pub split: Split,
+    pub outputs: Matrix,
+}
+
 impl Trainer<'_> {
     pub(crate) fn outer_split(&self, rows: &Rows) -> Result<Split> {
         let values = &self.target()?.values;
         rows.split(OUTER_FOLDS, self.options.seed).map_err(|TooFewGroups(class)| {
             Error::Unsuitable(format!(
                 "too few groups to score the model: {} cannot be both trained on and tested (grouped by {}). \
-                 Add recordings in other groups, use a shorter window, or fit without a score (train --no-evaluate)",
+                 Add recordings in other groups, give a shorter --window, or fit without a score (train --no-evaluate)",
                 name_classes(values, &[class]),
                 self.dataset.grouping,
             ))
@@ -32,7 +38,7 @@ impl Trainer<'_> {
 }
 
 impl Prepared<'_> {
-    pub(crate) fn evaluate(&self, split: &Split) -> Result<Evaluation> {
+    pub(crate) fn hold_out(&self, split: Split) -> Result<HeldOut> {
         let answers = Answers::of(&self.trainer.target()?.values);
         self.trainer.observer.begin("Scoring on held-out groups", split.folds.len() * self.steps_per_fit());
         let mut outputs = Matrix::zeros(self.rows.len(), answers.outputs());
@@ -46,7 +52,7 @@ impl Prepared<'_> {
                 .zip(answered.iter_rows())
                 .for_each(|(&row, new)| outputs.row_mut(row).copy_from_slice(new));
         }
-        self.score(split, &outputs)
+        Ok(HeldOut { split, outputs })
     }
 
     /// Scores `outputs`, which has a row for every window.

@@ -5,7 +5,7 @@
 use loadsift_learn::Stages;
 use loadsift_signal::features::{Denoise, Extractor, Family, Layout};
 
-use super::Options;
+use super::{Options, window_choice};
 use crate::dataset::Dataset;
 use crate::reader::{Pieces, Reader, map_windows, pieces_of};
 use crate::recipe::{Recipe, View};
@@ -14,8 +14,8 @@ use crate::{Result, Silent};
 
 /// Nanoseconds of estimated work in one unit of a recipe's `budget`.
 const BUDGET_UNIT: f64 = 1e9;
-/// The most feature values that a budgeted recipe holds at once: 800 MB.
-const MAX_VALUES: usize = 100_000_000;
+/// The most feature values that a budgeted recipe holds at once: 400 MB.
+const MAX_VALUES: usize = 50_000_000;
 /// The most that any recipe may: 8 GB.
 const ABSURD_VALUES: usize = 1_000_000_000;
 /// Training windows shown to a feature family that is fitted.
@@ -78,7 +78,7 @@ impl Source {
 impl Plan {
     /// `outputs` is the number of classes, or 1.
     pub fn new(dataset: &Dataset, recipe: &Recipe, options: &Options, outputs: usize) -> Result<Self> {
-        let (windowing, notice) = Windowing::choose(dataset, recipe, options.window)?;
+        let (windowing, notice) = window_choice::choose(dataset, recipe, options.window)?;
         let mut notices = Vec::from_iter(notice);
         let per_recording = recipe.window.per_recording.min(recipe.window.total / dataset.recordings.len()).max(1);
         let windows = Window::spread(dataset, windowing, per_recording)?;

@@ -3,7 +3,7 @@
 use loadsift::Model;
 use loadsift::dataset::Values;
 
-use crate::machines::{RATE, dataset, efficiencies, fit, hum, recipe, three_loads};
+use crate::machines::{RATE, dataset, efficiencies, fit, hum, recipe, three_loads, train};
 
 fn share_unfamiliar(model: &Model, signal: &[f64]) -> f64 {
     let windows = model.predict_samples(&[signal], RATE).unwrap().windows;
@@ -65,4 +65,17 @@ fn the_account_names_the_channel_and_band_that_carry_the_answer() {
     let account = &model.about().account;
     assert!(account.channels[1].channel == "telling" && account.channels[1].share > 0.9, "{account:?}");
     assert!(account.bands.iter().any(|band| band.from_hz == 250.0 && band.share > 0.9), "{account:?}");
+}
+
+#[test]
+fn a_wide_search_of_noise_is_not_confident() {
+    let auto = loadsift::Recipe::find("auto").unwrap();
+    let confidence = |seed: usize| {
+        let signals = (0..24).map(|run| hum(50.0, 64, 100 * seed + run)).collect();
+        let model = train(&dataset(signals, Values::classes(&["a", "b"].repeat(12)), None), &auto).model;
+        let of = |run| model.predict_samples(&[&hum(50.0, 64, run)], RATE).unwrap().verdict.confidence.unwrap();
+        (5000..5020).map(of).sum::<f64>() / 20.0
+    };
+    let mean = (0..8).map(confidence).sum::<f64>() / 8.0;
+    assert!(mean < 0.6, "{mean}");
 }

@@ -74,3 +74,29 @@ fn another_rate_a_missing_channel_and_a_nan_are_refused() {
     signal[200] = f64::NAN;
     assert!(model.predict_samples(&[&signal], RATE).unwrap_err().to_string().contains("channel x: sample 200"));
 }
+
+#[test]
+fn a_stub_among_long_recordings_is_named_rather_than_let_set_the_window() {
+    let dataset = three_loads([3000, 3000, 3000, 3000, 40, 3000, 3000]);
+    let train = |window| {
+        Trainer::new(&dataset, Options { window, evaluate: false, seed: 0 }, &Silent).train(&recipe("512", "ridge"))
+    };
+    let error = train(None).err().unwrap().to_string();
+    assert!(error.starts_with("recording 4: has 40 samples") && error.contains("3000"), "{error}");
+    assert_eq!(train(Some(Length::Samples(40))).unwrap().model.about().window, Windowing::Fixed { length: 40 });
+}
+
+#[test]
+fn a_list_of_lengths_is_halved_until_lone_recordings_can_be_scored() {
+    let training = crate::machines::train(&three_loads([500; 3]), &recipe("[256, 2048]", "ridge"));
+    assert_eq!(training.model.about().window, Windowing::Fixed { length: 125 });
+    assert!(training.evaluation.unwrap().time_blocks);
+}
+
+#[test]
+fn a_length_is_samples_or_any_unit_of_time() {
+    let samples = |text: &str| text.parse::<Length>().and_then(|length| length.samples(100.0)).ok();
+    let found = ["64", "0.6s", "250 ms", "30min", "1H", "Recording", "3 recording", "-1s", "s"].map(samples);
+    assert_eq!(found[..5], [64, 60, 25, 180_000, 360_000].map(|samples| Some(Some(samples))));
+    assert_eq!(found[5..], [Some(None), None, None, None]);
+}

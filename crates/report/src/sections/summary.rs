@@ -116,7 +116,7 @@ pub fn against_guessing(evaluation: &Evaluation) -> Answer {
 /// What limits the score, then what was found in the data.
 pub fn attention(evaluation: &Evaluation, notices: &[String]) -> Vec<String> {
     let mut items = evaluation.caveats.clone();
-    if evaluation.groups.len() < ENOUGH_GROUPS {
+    if evaluation.groups.len() < ENOUGH_GROUPS && !evaluation.time_blocks {
         let groups = counted(evaluation.groups.len(), "group");
         items.push(format!(
             "The score rests on only {groups}. More groups would make it surer than longer recordings would"
