@@ -1,7 +1,7 @@
 //! One bridge to every learner and reducer. Settings come as the JSON form of a recipe's tables.
 
 use loadsift::learn::{self, Fold, Loss, Matrix, Reduce, Samples, SearchPlan, Stages, Target};
-use numpy::PyReadonlyArray1;
+use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 use serde_json::json;
 
@@ -49,15 +49,15 @@ impl Pipeline {
         in_pool(threads, || stages.fit(&Samples { x: &x, y: &y, groups: &groups }, seed)).map(Self)
     }
 
-    /// The best stages, fitted on all rows, and what the search found.
+    /// The best stages, fitted on all rows, what the search found, and its loss at every point.
     #[staticmethod]
-    fn search(
+    fn search<'py>(
         stages: &str,
         samples: Given,
         folds: Vec<(Indices, Indices)>,
         seed: u64,
-        threads: Argument,
-    ) -> PyResult<(Self, String)> {
+        threads: Argument<'_, 'py>,
+    ) -> PyResult<(Self, String, Bound<'py, PyArray1<f64>>)> {
         let (stages, (x, y, groups)): (Stages, _) = (from_json(stages)?, samples.copied()?);
         let fold = |(train, test): &(Indices, Indices)| Fold {
             train: train.as_array().to_vec(),
@@ -71,7 +71,9 @@ impl Pipeline {
             learn::Result::Ok((found.best.fit(&samples, seed)?, found))
         });
         let (pipeline, found) = outcome?.map_err(value_error)?;
-        Ok((Self(pipeline), to_json(&json!({"best": found.best, "loss": found.loss, "surface": found.surface}))?))
+        let summary = to_json(&json!({"best": found.best, "loss": found.loss, "axes": found.surface.axes}))?;
+        let losses = found.surface.losses.iter().map(|loss| loss.unwrap_or(f64::NAN));
+        Ok((Self(pipeline), summary, PyArray1::from_iter(threads.py(), losses)))
     }
 
     fn predict<'py>(&self, x: Rows<'py>, threads: Argument) -> PyResult<Table<'py>> {

@@ -28,19 +28,19 @@ class _Search(Learner):
         rows = np.arange(len(X), dtype=np.uintp)
         folds = [(rows[train], rows[test]) for train, test in splitter.split(X, y, groups)]
         stages = to_json(self._stages(X, y))
-        pipeline, text = _native.Pipeline.search(stages, samples, folds, self._seed(), self._threads())
-        self._record(json.loads(text), top_score=1.0 if classes else 0.0)
+        pipeline, text, losses = _native.Pipeline.search(stages, samples, folds, self._seed(), self._threads())
+        self._record(json.loads(text), losses, top_score=1.0 if classes else 0.0)
         self.n_splits_ = len(folds)
         return pipeline
 
-    def _record(self, found: Settings, top_score: float) -> None:
+    def _record(self, found: Settings, losses: Floats, top_score: float) -> None:
         names = {f"model.{key}": name for name, key in self._keys.items()}
-        axes = {axis["name"]: axis["values"] for axis in found["surface"]["axes"]}
+        axes = {axis["name"]: axis["values"] for axis in found["axes"]}
         best = {f"{stage}.{key}": value for stage, keys in found["best"].items() for key, value in (keys or {}).items()}
         self.best_params_ = {names.get(key, key): best[key] for key in [*names, *axes]}
         self.best_score_ = top_score - found["loss"]
         self._axes = {names.get(key, key): values for key, values in axes.items()}
-        self._scores = top_score - np.array(found["surface"]["losses"], float)
+        self._scores = top_score - losses
 
     @property
     def cv_results_(self) -> Settings:

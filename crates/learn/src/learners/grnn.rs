@@ -159,16 +159,18 @@ impl Run<'_> {
     #[inline(always)]
     fn sum_by_series<S: Simd>(&self, simd: S, reach: f64, rates: &[Block], sums: &mut [Block], totals: &mut [Block]) {
         let scale = if reach > f64::MIN_POSITIVE { 1.0 / reach } else { 0.0 };
-        let mut moments = [[0.0; 2]; EXP2_SERIES.len()];
-        for (&distance, &value) in self.distances.iter().zip(self.values) {
-            let mut powers = [value, 1.0];
-            for moment in &mut moments {
+        let mut lanes = [[f64x8::splat(simd, 0.0); 2]; EXP2_SERIES.len()];
+        for (distances, values) in self.distances.chunks(LANES).zip(self.values.chunks(LANES)) {
+            let offsets = padded(simd, distances) * scale - 0.5;
+            let mut powers = [padded(simd, values), padded(simd, &[1.0; LANES][..values.len()])];
+            for moment in &mut lanes {
                 *moment = [moment[0] + powers[0], moment[1] + powers[1]];
-                powers = [powers[0] * (distance * scale - 0.5), powers[1] * (distance * scale - 0.5)];
+                powers = [powers[0] * offsets, powers[1] * offsets];
             }
         }
-        for (moment, term) in moments.iter_mut().zip(&EXP2_SERIES) {
-            *moment = [moment[0] * term, moment[1] * term];
+        let mut moments = [[0.0; 2]; EXP2_SERIES.len()];
+        for ((moment, lanes), term) in moments.iter_mut().zip(lanes).zip(&EXP2_SERIES) {
+            *moment = [lanes[0].reduce_sum() * term, lanes[1].reduce_sum() * term];
         }
         for ((rates, sums), totals) in rates.iter().zip(sums).zip(totals) {
             let exponent = load(simd, rates) * reach;
@@ -179,6 +181,15 @@ impl Run<'_> {
             sum.store_array(sums);
             (total + load(simd, totals)).store_array(totals);
         }
+    }
+}
+
+/// Up to a vector of values, and zeros after them.
+#[inline(always)]
+fn padded<S: Simd>(simd: S, values: &[f64]) -> f64x8<S> {
+    match values.first_chunk() {
+        Some(whole) => load(simd, whole),
+        None => load(simd, &std::array::from_fn(|lane| values.get(lane).copied().unwrap_or(0.0))),
     }
 }
 
