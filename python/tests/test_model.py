@@ -206,3 +206,17 @@ def test_messages_name_keywords_in_place_of_flags(drum, model, tmp_path):
         model.predict(path)
     with pytest.raises(ValueError, match="not a loadsift model"):
         ls.load(path)
+
+
+def test_a_missing_model_file_is_an_os_error(tmp_path):
+    with pytest.raises(FileNotFoundError, match="gone.loadsift"):
+        ls.load(tmp_path / "gone.loadsift")
+
+
+def test_evaluate_matches_spellings_and_refuses_other_labels(quick):
+    codes = np.unique(CLASSES, return_inverse=True)[1]
+    model = ls.train(X, codes, recipe=quick, task="classify", evaluate=False, **RATE)
+    score = model.evaluate(X, codes, **RATE).score
+    assert model.evaluate(X, [f"{code}.0" for code in codes], **RATE).score == score > 0.5
+    with pytest.raises(ValueError, match="the labels are `False`.*but the model's classes are `0`"):
+        model.evaluate(X, codes > 0, **RATE)

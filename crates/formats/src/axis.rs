@@ -1,5 +1,7 @@
 //! Tells time and index columns from signals, and finds the sample rate that a time column implies.
 
+use std::ops::RangeInclusive;
+
 use serde::{Deserialize, Serialize};
 
 use crate::names::{self, TimeName};
@@ -131,21 +133,20 @@ pub(crate) fn quantile_step(values: &[f64], share: f64) -> Option<f64> {
 
 pub(crate) fn timing(column: &Channel, unit: Option<TimeUnit>) -> Option<Timing> {
     let times = &column.samples;
-    let longest_regular = 1.5 * quantile_step(times, 0.9)?;
-    let regular = |step: &f64| (0.0..=longest_regular).contains(step);
-    let gaps = steps(times).enumerate().filter(|(_, step)| !regular(step));
+    let usual = quantile_step(times, 0.9)?;
+    let regular = 0.0..=1.5 * usual;
+    let all = Steps::of(times, &regular, usual);
+    let has_gaps = all.count < (times.len() - 1) as f64;
+    let gaps = steps(if has_gaps { times } else { &[] }).enumerate().filter(|(_, step)| !regular.contains(step));
 
     // A coarse clock repeats its stamps, and its first and last ticks are seen only in part.
     let (first, last) =
         (steps(times).position(|step| step > 0.0 && step.is_finite())?, times.windows(2).rposition(|t| t[1] > t[0])?);
-    let coarse = first < last && steps(times).any(|step| step == 0.0);
-    let steps = steps(if coarse { &times[first + 1..last + 2] } else { times }).filter(regular);
-    let (count, span, low, high) =
-        steps.clone().fold((0.0, 0.0, f64::MAX, 0.0_f64), |(count, span, low, high), step| {
-            (count + 1.0, span + step, low.min(step), high.max(step))
-        });
+    let coarse = first < last && all.low == 0.0;
+    let Steps { count, span, squares, low, high } =
+        if coarse { Steps::of(&times[first + 1..last + 2], &regular, usual) } else { all };
     let mean = span / count;
-    let spread = (steps.map(|step| (step - mean).powi(2)).sum::<f64>() / count).sqrt();
+    let spread = (squares / count - (mean - usual).powi(2)).max(0.0).sqrt();
 
     let start = times[first];
     let epoch_unit = [(1e17, 1e-9), (1e14, 1e-6), (1e11, 1e-3), (1e9, 1.0)].into_iter().find(|unit| start > unit.0);
@@ -159,6 +160,31 @@ pub(crate) fn timing(column: &Channel, unit: Option<TimeUnit>) -> Option<Timing>
         gaps: gaps.map(|(index, step)| (index + 1, step * seconds.unwrap_or(1.0))).collect(),
         jitter: if is_rounding(low, high) { 0.0 } else { spread / mean },
     })
+}
+
+/// Sums over the regular steps of a clock.
+#[derive(Clone, Copy)]
+struct Steps {
+    count: f64,
+    span: f64,
+    /// Of each step less the usual one.
+    squares: f64,
+    low: f64,
+    high: f64,
+}
+
+impl Steps {
+    fn of(times: &[f64], regular: &RangeInclusive<f64>, usual: f64) -> Self {
+        let mut sums = Self { count: 0.0, span: 0.0, squares: 0.0, low: f64::MAX, high: 0.0 };
+        for step in steps(times).filter(|step| regular.contains(step)) {
+            sums.count += 1.0;
+            sums.span += step;
+            sums.squares += (step - usual).powi(2);
+            sums.low = if step < sums.low { step } else { sums.low };
+            sums.high = if step > sums.high { step } else { sums.high };
+        }
+        sums
+    }
 }
 
 /// Whether the least and greatest step are neighbours in some decimal place, as 0.0003 and 0.0004 are.

@@ -101,8 +101,11 @@ impl<W: Write> CsvWriter<W> {
         for (index, cell) in cells.into_iter().enumerate() {
             self.out.write_all(if index == 0 { b"" } else { b"," })?;
             match cell.into() {
-                Cell::Number(whole) if whole.fract() == 0.0 && whole.abs() < 1e15 => write!(self.out, "{whole}")?,
-                Cell::Number(number) => write!(self.out, "{number:?}")?,
+                Cell::Number(number) => {
+                    let mut digits = zmij::Buffer::new();
+                    let digits = digits.format(number);
+                    self.out.write_all(digits.strip_suffix(".0").unwrap_or(digits).as_bytes())?;
+                }
                 Cell::Text(text) => self.text(text)?,
             }
         }

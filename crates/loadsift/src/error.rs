@@ -20,7 +20,7 @@ pub enum Error {
         /// What is wrong there.
         cause: String,
     },
-    /// A model file is missing, damaged or too new.
+    /// A model file is damaged or too new.
     #[error("{}: {cause}", path.display())]
     ModelFile {
         /// The file.

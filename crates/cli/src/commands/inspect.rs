@@ -163,7 +163,7 @@ fn tally(names: &[String], pairs: impl Iterator<Item = (usize, usize)>) -> impl 
 }
 
 fn data_set(dataset: &Dataset, console: &Console) -> Result<()> {
-    console.notices(&dataset.notices[..dataset.notices.len() - dataset.findings.len()]);
+    console.notices(dataset.assumptions());
     let (recordings, target) = (&dataset.recordings, dataset.target.as_ref());
     let (names, labels, range) = match target.map(|target| &target.values) {
         Some(Values::Classes { names, labels }) => (&names[..], &labels[..], None),

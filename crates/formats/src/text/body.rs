@@ -4,6 +4,7 @@ use std::io::Read;
 
 use rayon::prelude::*;
 
+use super::grid::Grid;
 use super::layout::Kind;
 use super::number;
 use super::records::{Scanner, tidy, whole_rows};
@@ -35,19 +36,27 @@ pub(super) struct Part {
 impl Plan {
     /// Reads `block`, which starts at `line`, and then the rest of the `stream`.
     pub fn read(&self, mut block: Vec<u8>, line: usize, mut stream: impl Read) -> Result<Part, Problem> {
-        let mut all = Part { lines: line - 1, ..self.empty_part() };
+        let (mut all, mut parsed) = (Part { lines: line - 1, ..self.empty_part() }, Vec::new());
         loop {
             let complete = (&mut stream).take(BLOCK_BYTES as u64).read_to_end(&mut block)? < BLOCK_BYTES;
             // Each piece has a vector for every column, so wide rows go in larger pieces.
             let pieces = whole_rows(&block, self.separator, PIECE_BYTES.max(self.columns.len() * 256), complete);
-            let parts: Vec<_> = pieces.par_iter().map(|piece| self.parse(piece)).collect();
-            all.append(parts)?;
+            let parse = || pieces.par_iter().map(|piece| self.parse(piece)).collect();
+            parsed = if parsed.is_empty() {
+                parse()
+            } else {
+                // The last block joins the rest while this one is parsed.
+                let (joined, next) = rayon::join(|| all.append(parsed), parse);
+                joined.map(|()| next)?
+            };
             if complete {
+                all.append(parsed)?;
                 all.channels.iter_mut().for_each(|channel| channel.samples.shrink_to_fit());
                 return Ok(all);
             }
             block.drain(..pieces.iter().map(|piece| piece.len()).sum::<usize>());
             if block.len() > limits::ROW_BYTES {
+                all.append(parsed)?;
                 let (line, most) = (all.lines + 1, limits::ROW_BYTES >> 20);
                 return Err(Problem::TooLarge(format!("the row at line {line} is longer than {most} MiB")));
             }
@@ -66,6 +75,35 @@ impl Plan {
     }
 
     fn parse(&self, piece: &[u8]) -> Result<Part, Problem> {
+        self.parse_grid(piece).map_or_else(|| self.parse_rows(piece), Ok)
+    }
+
+    /// What [`Self::parse_rows`] would give, if nothing in the piece needs its care.
+    fn parse_grid(&self, piece: &[u8]) -> Option<Part> {
+        let grid = Grid::of(piece, self.separator).filter(|grid| grid.width >= self.columns.len())?;
+        let mut part = Part { rows: grid.rows, last_line: grid.rows, lines: grid.rows, ..self.empty_part() };
+        for (column, (_, kind)) in self.columns.iter().enumerate() {
+            // A run of spaces is one separator, so between spaces no cell is empty.
+            let is_odd = |cell: &[u8]| (column == 0 && is_total(cell)) || (self.separator == b' ' && cell.is_empty());
+            if !kind.is_measured() && grid.cells(column).any(is_odd) {
+                return None;
+            }
+            let (samples, cells) = (&mut part.channels[column].samples, grid.cells(column).map(tidy));
+            match kind.clone() {
+                Kind::Numbers(Some(Decimal::Comma)) => *samples = grid.numbers(column, b',')?,
+                Kind::Numbers(_) => *samples = grid.numbers(column, b'.')?,
+                Kind::Stamps(mut clock) => *samples = cells.map(|cell| clock.seconds(&cell)).collect::<Option<_>>()?,
+                Kind::Text => cells.enumerate().for_each(|(row, cell)| part.labels[column].push(row, &cell)),
+                Kind::Empty => {}
+            }
+        }
+        // Only a column of numbers shows that no row is empty.
+        let is_sound = self.columns.iter().any(|(_, kind)| kind.is_measured())
+            && (self.columns.len()..grid.width).all(|column| grid.cells(column).all(<[u8]>::is_empty));
+        is_sound.then_some(part)
+    }
+
+    fn parse_rows(&self, piece: &[u8]) -> Result<Part, Problem> {
         let mut part = self.empty_part();
         let mut kinds: Vec<_> = self.columns.iter().map(|(_, kind)| kind.clone()).collect();
         let mut scanner = Scanner::new(piece, self.separator);
@@ -91,14 +129,14 @@ impl Plan {
                 return Err(format!("expected {} cells, as in the other rows, but found {index}", self.least_cells));
             }
             if !scanner.row_ended
-                && let Kind::Numbers(mark) = kind
-                && let Some(value) = scanner.plain_number(if *mark == Some(Decimal::Comma) { b',' } else { b'.' })
+                && let Kind::Numbers(None | Some(Decimal::Point)) = kind
+                && let Some(value) = scanner.plain_number()
             {
                 channel.samples.push(value);
                 continue;
             }
             let cell = if scanner.row_ended { Default::default() } else { scanner.cell() };
-            if index == 0 && cell.eq_ignore_ascii_case(b"total") {
+            if index == 0 && is_total(&cell) {
                 return Err("this row holds totals, not samples; remove it".to_owned());
             }
             let value = match kind {
@@ -170,9 +208,48 @@ impl Part {
     }
 }
 
+fn is_total(cell: &[u8]) -> bool {
+    cell.eq_ignore_ascii_case(b"total")
+}
+
 fn after_lines(problem: Problem, lines: usize) -> Problem {
     match problem {
         Problem::Line { line, cause } => Problem::Line { line: line + lines, cause },
         other => other,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::seq::IndexedRandom;
+    use rand::{RngExt, SeedableRng};
+
+    use super::*;
+
+    #[test]
+    fn the_grid_reads_what_the_rows_do_or_stands_aside() {
+        const PLAIN: [&str; 8] = ["0", "-0.0", "12.5", "-.25", "7.", "1.25e-03", "-3E+21", "0.12345678901234568"];
+        const ODD: [&str; 14] =
+            ["", " ", "-", ".", "1.2.3", "e+01", "nan", "Total", "\"1\"", "# 1", "1\r", "\t2", "1,5", "é5"];
+        let (mut random, mut read) = (rand_chacha::ChaCha8Rng::seed_from_u64(0), 0);
+        for _ in 0..20_000 {
+            let kinds = [Kind::Numbers(None), Kind::Numbers(None), Kind::Text, Kind::Empty];
+            let width = random.random_range(1..4);
+            let columns = (0..width).map(|_| (String::new(), kinds.choose(&mut random).unwrap().clone())).collect();
+            let plan = Plan { separator: *b",; \t".choose(&mut random).unwrap(), columns, least_cells: width };
+            let (end, mut text) = (["\n", "\r\n", "\r"].choose(&mut random).unwrap(), String::new());
+            for cell in 1..=width * 8 {
+                text += if random.random_ratio(1, 20) { &ODD[..] } else { &PLAIN }.choose(&mut random).unwrap();
+                let ends_row = (cell % width == 0) != random.random_ratio(1, 50);
+                text += &if ends_row { end.to_string() } else { char::from(plan.separator).to_string() };
+            }
+            let Some(quick) = plan.parse_grid(text.as_bytes()) else { continue };
+            let careful = plan.parse_rows(text.as_bytes()).unwrap_or_else(|problem| panic!("{text:?}: {problem}"));
+            let shown =
+                |part: Part| format!("{:?}", (part.channels, part.labels, part.rows, part.last_line, part.lines));
+            assert_eq!(shown(quick), shown(careful), "{text:?}");
+            read += 1;
+        }
+        assert!(read > 2000, "{read}");
     }
 }

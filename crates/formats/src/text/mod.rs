@@ -5,6 +5,7 @@
 
 mod body;
 mod clock;
+mod grid;
 mod layout;
 pub(crate) mod number;
 pub(crate) mod records;

@@ -4,7 +4,6 @@
 
 use std::borrow::Cow;
 
-use super::number;
 use crate::{Problem, Result, limits};
 
 /// A row as text, without its empty cells at the end.
@@ -99,11 +98,11 @@ impl<'a> Scanner<'a> {
         self.row_ended = true;
     }
 
-    /// Reads the next cell if it is a finite number with this decimal mark, and nothing else. This is the fast path.
+    /// Reads the next cell if it is a finite number with a decimal point, and nothing else.
     #[inline(always)]
-    pub fn plain_number(&mut self, mark: u8) -> Option<f64> {
+    pub fn plain_number(&mut self) -> Option<f64> {
         self.skip_blanks();
-        let (value, length) = number::leading(self.rest(), mark).filter(|_| mark != self.separator)?;
+        let (value, length) = fast_float2::parse_partial::<f64, _>(self.rest()).ok()?;
         if !value.is_finite() || self.rest().get(length).is_some_and(|&byte| !self.ends_cell(byte)) {
             return None;
         }
@@ -155,8 +154,8 @@ impl<'a> Scanner<'a> {
     }
 
     pub fn check_quotes(&self) -> Result<(), Problem> {
-        let cause = "a quotation mark opens a cell, and none closes it".to_owned();
-        self.open_quote.map_or(Ok(()), |line| Err(Problem::Line { line, cause }))
+        let cause = "a quotation mark opens a cell, and none closes it";
+        self.open_quote.map_or(Ok(()), |line| Err(Problem::Line { line, cause: cause.to_owned() }))
     }
 
     /// The next row that holds anything.

@@ -248,12 +248,16 @@ fn every_number_reads_to_the_nearest_f64() {
     let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(0);
     let mut number = |index: usize| {
         let (value, digits) = (random.random_range(-1.0..1.0) * 10_f64.powi(random.random_range(-3..17)), index % 19);
-        if index.is_multiple_of(7) { format!("{value:.digits$e}") } else { format!("{value:.digits$}") }
+        match index % 7 {
+            0 => format!("{value:.digits$e}"),
+            1 => format!("{:.digits$}E{:+03}", value.fract(), random.random_range(-30..30)),
+            _ => format!("{value:.digits$}"),
+        }
     };
     let cells: Vec<_> = (0..50_000).map(&mut number).collect();
     let expected: Vec<_> = cells.iter().map(|cell| cell.parse::<f64>().unwrap().to_bits()).collect();
     for mark in [".", ","] {
-        let file = read_bytes(format!("x\n{}", cells.join("\n").replace('.', mark))).unwrap();
+        let file = read_bytes(format!("x\n{}\n", cells.join("\n").replace('.', mark))).unwrap();
         assert!(file.channels[0].samples.iter().map(|x| x.to_bits()).eq(expected.iter().copied()));
     }
 }

@@ -113,7 +113,8 @@ impl Dataset {
 
     /// Each recording that repeats an earlier one, after that one.
     fn copies(&self) -> Vec<(usize, usize)> {
-        let alike = grouped(self.recordings.iter().map(|recording| &recording.locator.fingerprints));
+        let mut alike = grouped(self.recordings.iter().map(|recording| &recording.locator.fingerprints));
+        alike.retain(|(channels, _)| !channels.iter().all(|channel| channel.is_constant));
         alike.iter().flat_map(|(_, members)| members[1..].iter().map(|&copy| (members[0], copy))).collect()
     }
 }

@@ -60,13 +60,3 @@ impl std::fmt::Display for Fault {
         }
     }
 }
-
-/// A hash of the samples at single precision, so that a copy saved as `f32` has the same one.
-pub(super) fn fingerprint(samples: &[f64]) -> u64 {
-    const DROPPED_BITS: u32 = f64::MANTISSA_DIGITS - f32::MANTISSA_DIGITS;
-    samples.iter().fold(samples.len() as u64, |hash, sample| {
-        // Adding zero makes -0 and 0 alike.
-        let rounded = (sample + 0.0).to_bits().wrapping_add(1 << (DROPPED_BITS - 1)) >> DROPPED_BITS;
-        (hash.rotate_left(26) ^ rounded).wrapping_mul(0x9e37_79b9_7f4a_7c15)
-    })
-}

@@ -6,6 +6,7 @@
 mod channels;
 mod checks;
 mod error;
+mod fingerprint;
 mod groups;
 mod health;
 mod jobs;
@@ -26,11 +27,13 @@ use serde::{Deserialize, Serialize};
 pub use self::channels::match_channels;
 pub use self::checks::{Finding, Spoiler, check_file};
 pub use self::error::{Error, Result};
+use self::fingerprint::Fingerprint;
 pub(crate) use self::jobs::{SurveyJob, SurveyReply};
 pub use self::listing::lists_recordings;
 pub use self::options::{Expected, Layout, Options};
 pub use self::rates::apply_rates;
 use self::source::{Locator, Source, grouped};
+pub(crate) use self::spelling::spelling_key;
 pub use self::target::{Target, Task, Values};
 
 /// Recordings with the same channels and sample rate.
@@ -149,6 +152,11 @@ impl Dataset {
         }
     }
 
+    /// The notices without the findings.
+    pub fn assumptions(&self) -> &[String] {
+        &self.notices[..self.notices.len().saturating_sub(self.findings.len())]
+    }
+
     fn report(&mut self, findings: Vec<Finding>) {
         self.notices.extend(findings.iter().map(Finding::to_string));
         self.findings = findings;
@@ -171,7 +179,7 @@ impl Recording {
             };
             return Err(Error::unfit(name, format!("channel `{channel}` {cause}")));
         }
-        let fingerprints = samples.iter().map(|samples| health::fingerprint(samples)).collect();
+        let fingerprints = samples.iter().map(|samples| Fingerprint::of(samples)).collect();
         let locator = Locator {
             source: index,
             columns: (0..samples.len()).collect(),

@@ -10,7 +10,7 @@ use loadsift_signal::resample;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::health::fingerprint;
+use super::fingerprint::Fingerprint;
 use super::layouts::join_rows;
 use super::{Dataset, Error, Recording, Result};
 
@@ -47,7 +47,7 @@ pub(super) struct Locator {
     pub columns: Vec<usize>,
     pub span: Range<usize>,
     /// Of each channel as it was when the data set was opened.
-    pub fingerprints: Vec<u64>,
+    pub fingerprints: Vec<Fingerprint>,
     /// The rate of these samples, if they are to be resampled to the data set's.
     pub resample_from: Option<f64>,
 }
@@ -159,8 +159,8 @@ impl Recording {
 
     fn cut_from<'a>(&self, samples: &'a [Vec<f64>], read_again: bool) -> Result<Vec<&'a [f64]>> {
         let Locator { columns, span, fingerprints, .. } = &self.locator;
-        let channel = |(&column, &known): (&usize, &u64)| {
-            samples.get(column)?.get(span.clone()).filter(|samples| !read_again || fingerprint(samples) == known)
+        let channel = |(&column, &known): (&usize, &Fingerprint)| {
+            samples.get(column)?.get(span.clone()).filter(|samples| !read_again || Fingerprint::of(samples) == known)
         };
         let channels: Option<_> = columns.iter().zip(fingerprints).map(channel).collect();
         channels.ok_or_else(|| Error::unfit(&self.name, "the file has changed since the data set was opened"))

@@ -15,16 +15,11 @@ pub(super) struct Spellings {
 }
 
 impl Spellings {
-    /// `High`, `high` and `high.` are one name, and so are `2` and `2.0`. `kind` is what a name stands for.
+    /// `kind` is what a name stands for.
     pub fn of(texts: &[&str], kind: &str) -> Self {
-        let key = |text: &str| {
-            let folded = fold(text);
-            let whole = folded.strip_suffix(".0").filter(|whole| whole.parse::<i64>().is_ok());
-            whole.unwrap_or(folded.trim_end_matches('.')).to_owned()
-        };
         let mut uses: HashMap<String, Vec<(&str, usize)>> = HashMap::new();
         for &text in texts {
-            let spellings = uses.entry(key(text)).or_default();
+            let spellings = uses.entry(spelling_key(text)).or_default();
             match spellings.iter_mut().find(|(known, _)| *known == text) {
                 Some((_, count)) => *count += 1,
                 None => spellings.push((text, 1)),
@@ -51,6 +46,13 @@ impl Spellings {
             notices: uses.iter().filter(|all| all.len() > 1).map(notice).collect(),
         }
     }
+}
+
+/// What the spellings of one name share: `High`, `high` and `high.` are one, and so are `2` and `2.0`.
+pub(crate) fn spelling_key(text: &str) -> String {
+    let folded = fold(text);
+    let whole = folded.strip_suffix(".0").filter(|whole| whole.parse::<i64>().is_ok());
+    whole.unwrap_or(folded.trim_end_matches('.')).to_owned()
 }
 
 /// A sort key that puts `run2` before `run10`.

@@ -9,7 +9,8 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::channels::{self, Reference};
-use super::health::{Fault, fingerprint};
+use super::fingerprint::Fingerprint;
+use super::health::Fault;
 use super::jobs::Delegate;
 use super::layouts::{self, Stretch};
 use super::listing::Entry;
@@ -222,7 +223,7 @@ impl Surveyor<'_> {
             }
         });
         let checked = self.purpose != Purpose::Apply && flaw.is_none();
-        let fingerprints = samples().map(fingerprint).collect();
+        let fingerprints = samples().map(Fingerprint::of).collect();
         let locator = Locator {
             source: 0,
             columns: choice.columns.clone(),

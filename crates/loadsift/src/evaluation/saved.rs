@@ -1,9 +1,9 @@
 //! Scoring a saved model on new, labelled recordings.
 
-use loadsift_formats::names::fold;
+use loadsift_formats::names::listed;
 
 use super::{Case, Evaluation, Judged};
-use crate::dataset::Dataset;
+use crate::dataset::{Dataset, Values, spelling_key};
 use crate::verdict::{Answer, Answers};
 use crate::{Error, Model, Observer, Result};
 
@@ -14,13 +14,21 @@ impl Model {
         let target = dataset.target.as_ref().filter(|target| Answers::of(&target.values).task() == known.task());
         let missing = || Error::Unsuitable(format!("the data set has no target like the model's `{wanted}`"));
         let values = &target.ok_or_else(missing)?.values;
+        let position =
+            |classes: &[String], name: &str| classes.iter().position(|class| spelling_key(class) == spelling_key(name));
+        if let Values::Classes { names, .. } = values
+            && names.iter().all(|name| position(known.classes(), name).is_none())
+        {
+            let (theirs, own) = (listed(names), listed(known.classes()));
+            return Err(Error::Unsuitable(format!("the labels are {theirs}, but the model's classes are {own}")));
+        }
         let predictions = self.predict(dataset, observer)?;
         let seen = predictions.iter().filter(|prediction| prediction.trained_on).count();
 
         let mut classes = known.classes().to_vec();
         let mut as_the_model_spells = |truth: Answer| {
             let Answer::Class(name) = &truth else { return truth };
-            let known = classes.iter().find(|class| fold(class) == fold(name)).cloned();
+            let known = position(&classes, name).map(|at| classes[at].clone());
             classes.extend(known.is_none().then(|| name.clone()));
             known.map_or(truth, Answer::Class)
         };

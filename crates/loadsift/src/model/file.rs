@@ -8,7 +8,7 @@
 use std::io::Read;
 use std::path::Path;
 
-use loadsift_formats::would_replace_another_kind;
+use loadsift_formats::{Problem, would_replace_another_kind};
 
 use super::Model;
 use crate::reader::Pieces;
@@ -41,10 +41,9 @@ impl Model {
     /// Reads a model that [`Self::save`] wrote.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let bytes = read_if_model(path).map_err(|error| error.to_string());
-        bytes
-            .and_then(|bytes| Self::from_bytes(&bytes))
-            .map_err(|cause| Error::ModelFile { path: path.to_owned(), cause })
+        let unreadable = |error| loadsift_formats::Error { path: path.to_owned(), problem: Problem::Io(error) };
+        let bytes = read_if_model(path).map_err(unreadable)?;
+        Self::from_bytes(&bytes).map_err(|cause| Error::ModelFile { path: path.to_owned(), cause })
     }
 
     /// Whether `path` starts as a model file does.

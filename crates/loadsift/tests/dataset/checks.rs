@@ -87,3 +87,14 @@ fn overlapping_stretches_share_a_group_and_touching_ones_need_not() {
     let dataset = Folder::with_signals(&["a.csv"]).with_manifest(rows).unwrap();
     assert_eq!((groups(&dataset), dataset.findings[0].kind), (vec![0, 0, 0, 1], Spoiler::Overlap));
 }
+
+#[test]
+fn neither_a_large_offset_nor_a_machine_at_rest_makes_a_copy() {
+    let folder = Folder::new();
+    let counter = |seed| noise(seed, 100).iter().map(|x| 1e9 + x).collect::<Vec<_>>();
+    let signals = [counter(0), counter(1), vec![0.0; 100], vec![0.0; 100], counter(1)];
+    for (name, signal) in ["p/1.csv", "p/2.csv", "q/1.csv", "q/2.csv", "q/3.csv"].into_iter().zip(signals) {
+        folder.write(name, csv("x", &[&signal]));
+    }
+    assert_eq!(groups(&folder.open(&at_1_khz()).unwrap()), [0, 1, 2, 3, 1]);
+}
