@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use fearless_simd::{Level, dispatch, prelude::*, u8x64};
 
-use super::number;
+use super::{number, short_number};
 
 /// Where the cells of some whole lines are.
 pub(super) struct Grid<'a> {
@@ -52,9 +52,14 @@ impl<'a> Grid<'a> {
 
     /// The values of a column, if all are finite numbers with this decimal mark and no other.
     pub fn numbers(&self, column: usize, mark: u8) -> Option<Vec<f64>> {
+        dispatch!(Level::new(), simd => self.numbers_with(simd, column, mark))
+    }
+
+    #[inline(always)]
+    fn numbers_with<S: Simd>(&self, simd: S, column: usize, mark: u8) -> Option<Vec<f64>> {
         let mut values = vec![0.0; self.rows];
         for (value, span) in values.iter_mut().zip(self.spans(column)) {
-            *value = match number::short(&self.text[..span.end], span.len(), mark) {
+            *value = match short_number::parse(simd, &self.text[..span.end], span.len(), mark) {
                 Some(value) => value,
                 None => number::ungrouped(self.text[span].trim_ascii(), mark).filter(|value| value.is_finite())?,
             };

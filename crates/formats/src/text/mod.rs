@@ -10,6 +10,7 @@ mod layout;
 pub(crate) mod number;
 pub(crate) mod records;
 mod separator;
+mod short_number;
 pub(crate) mod stream;
 
 use std::collections::BTreeMap;
