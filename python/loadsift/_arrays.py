@@ -10,6 +10,9 @@ from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
 
+#: In a tall table with fewer columns than this, each column is a signal.
+SHORTEST_ROW = 16
+
 Settings = ParamSpec("Settings")
 Result = TypeVar("Result")
 
@@ -35,6 +38,8 @@ def signals(x: ArrayLike) -> Floats:
         raise ValueError(f"`x` has {array.ndim} dimensions, but must be one signal, or one signal a row")
     if array.ndim == 2 and array.shape[0] > array.shape[1] == 1:
         raise ValueError(f"`x` has the shape {array.shape}, but signals lie along rows: pass x.ravel()")
+    if array.ndim == 2 and len(array) > SHORTEST_ROW > array.shape[1] > 0:
+        raise ValueError(f"`x` has the shape {array.shape}, but signals lie along rows: transpose it")
     return array
 
 

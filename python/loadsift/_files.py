@@ -36,6 +36,7 @@ class DataOptions(FileOptions, total=False):
     sample_rate: float | None
     resample: float | None
     group_from: str | None
+    group_by: str | None
     layout: Literal["rows", "log"] | None
 
 

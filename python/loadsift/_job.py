@@ -15,8 +15,8 @@ QUIET_SECONDS = 0.5
 REDRAW_SECONDS = 0.2
 BAR_WIDTH = 30
 FLAG = re.compile(
-    r"(?<![\w/-])--(channels|decimal|encoding|group-from|layout|resample|sample-rate|sheet|skip-lines|target|task"
-    r"|time-unit|window)\b(?: (classify|regress|point|comma|rows|log|\d+(?:\.\d+)?)\b)?"
+    r"(?<![\w/-])--(channels|decimal|encoding|group-by|group-from|layout|resample|sample-rate|sheet|skip-lines|target"
+    r"|task|time-unit|window)\b(?: (classify|regress|point|comma|rows|log|\d+(?:\.\d+)?)\b)?"
 )
 
 

@@ -20,6 +20,10 @@ TYPES: dict[str | None, Callable[[str], Label]] = {"bool": _boolean, "int": int,
 
 def one_each(values: Iterable[Any], name: str) -> list[Any]:
     """The values in their order, whatever a Series' index says. None may be missing."""
+    if getattr(values, "dtype", None) == np.float32:
+        values = np.asarray(values).astype(str).astype(float)  # 0.1, not 0.10000000149011612
+    if isinstance(values, list) and all(isinstance(value, tuple) for value in values):
+        values = list(map(str, values))
     array = np.asarray(values, object)
     if array.ndim != 1:
         raise ValueError(f"`{name}` has the shape {array.shape}, but must have one value for each recording")
@@ -45,8 +49,18 @@ def to_texts(labels: Iterable[Any]) -> tuple[list[str], str | None]:
         return [str(int(value)) for value in values], "int"
     if all_are(Real):
         return [repr(float(value)).removesuffix(".0") for value in values], "float"
-    kinds = ", ".join(sorted({type(value).__name__ for value in values}))
-    raise ValueError(f"`labels` holds {kinds}, but must be all text or all numbers")
+    if all_are(bytes):
+        return [value.decode() for value in values], None
+    if len(kinds := sorted({type(value).__name__ for value in values})) == 1:
+        return list(map(str, values)), None
+    raise ValueError(f"`labels` holds {', '.join(kinds)}, but must be all text or all numbers")
+
+
+def are_categories(labels: Iterable[Any]) -> bool:
+    """Whether their type says that they are classes, however much they look like numbers."""
+    values = one_each(labels, "labels")
+    recurring_text = all(isinstance(value, str | bytes) for value in values) and 2 * len(set(values)) <= len(values)
+    return recurring_text or str(getattr(labels, "dtype", "")) == "category"
 
 
 def restored(answer: Any, label_type: str | None) -> Any:

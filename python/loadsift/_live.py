@@ -4,9 +4,10 @@ import json
 from typing import Any
 
 from loadsift import _native
+from loadsift._channels import signals_of
 from loadsift._job import Job
 from loadsift._labels import Label, restored
-from loadsift._recordings import Recording, channels_of
+from loadsift._recordings import Recording
 from loadsift._table import Row
 
 
@@ -29,7 +30,7 @@ class Stream:
             For each window: `start`, `prediction`, `confidence` or `interval`, `unfamiliar`, the debounced `state`,
             and whether this window `changed` that.
         """
-        updates = json.loads(self._native.push(channels_of(block, self._channels, self._job, "block"), whole))
+        updates = json.loads(self._native.push(signals_of(block, self._channels, self._job, "block").rows, whole))
         return [one | {key: restored(one[key], self._label_type) for key in ("prediction", "state")} for one in updates]
 
     def gap(self, samples: int = 0) -> None:

@@ -1,18 +1,20 @@
 """What users pass as recordings, paths or arrays, as a native data set."""
 
 import os
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from loadsift import _native
-from loadsift._arrays import Floats, floats
-from loadsift._files import DataOptions, FilePath, SignalFile, checked, find_channel
+from loadsift._arrays import Floats
+from loadsift._channels import Signals, matching, named_columns, signals_of
+from loadsift._files import DataOptions, FileOptions, FilePath, SignalFile, checked, read
 from loadsift._job import Job
-from loadsift._labels import one_each, to_texts
+from loadsift._labels import are_categories, one_each, to_texts
 
 Recording = ArrayLike | Mapping[str, ArrayLike] | SignalFile
 Data = FilePath | Sequence[FilePath] | Recording | Sequence[Recording]
@@ -56,8 +58,11 @@ def gather(
         if labelled and labels is None:
             raise ValueError("arrays need `labels`, one for each recording")
         return _of_arrays(data, job, given, labels, groups, model)
+    if labels is not None and len(paths) > 1:
+        reading = {name: given.pop(name) for name in FileOptions.__annotations__ if name in given}
+        return _of_arrays([read(path, **reading) for path in paths], job, given, labels, groups, model)
     if labels is not None or groups is not None:
-        raise ValueError("`labels` and `groups` go with arrays; for files, name a column with `target` or `group_from`")
+        raise ValueError("`labels` and `groups` go with arrays or several files; for a data set, give `target`")
     if not labelled:
         dataset = _native.Dataset.unlabelled(paths, given, model, job)
         files = [file for file, _, _ in dataset.recordings()]
@@ -65,28 +70,6 @@ def gather(
     if len(paths) > 1:
         raise ValueError(f"got {len(paths)} paths, but a data set is one folder or manifest")
     return Recordings(_native.Dataset.labelled(paths[0], given, model, job), True)
-
-
-def channels_of(recording: Any, names: Sequence[str] | None, job: Job, place: str) -> Floats:
-    """One channel a row. Named channels are matched to `names` if they can be, and otherwise by position."""
-    named = _named(recording)
-    if named is None:
-        array = floats(recording, place)
-        if array.ndim not in (1, 2):
-            raise ValueError(f"`{place}` has the shape {array.shape}, but must be samples, or channels × samples")
-        if array.ndim == 2 and names and len(array) != len(names) == array.shape[1]:
-            raise ValueError(f"`{place}` has the shape {array.shape}, but channels lie along rows: transpose it")
-        return np.atleast_2d(array)
-    found = _found(names, named)
-    if names is not None and found is None:
-        if len(names) != len(named):
-            raise ValueError(f"`{place}` has the channels {list(named)}, but {list(names)} are needed")
-        job.notice(f"channels were matched by position: {list(named)} for {list(names)}")
-    rows = {name: floats(named[name], f"{place}[{name!r}]") for name in found or named}
-    if len({row.shape for row in rows.values()}) != 1 or any(row.ndim != 1 for row in rows.values()):
-        shapes = {name: row.shape for name, row in rows.items()}
-        raise ValueError(f"the channels of `{place}` must be signals of one length, but have the shapes {shapes}")
-    return np.array(list(rows.values()))
 
 
 def _of_arrays(
@@ -102,15 +85,23 @@ def _of_arrays(
     wanted = model.channels() if model else None
     names = options.get("channels", wanted)
     is_single = labels is None and _is_one_recording(data, names)
-    recordings = [data] if is_single else _each_recording(data)
-    if recordings and names is None:
-        first = _named(recordings[0])
-        names = list(first) if first else None
-    arrays = [channels_of(one, names, job, "x" if is_single else f"x[{at}]") for at, one in enumerate(recordings)]
+    recordings = [data] if is_single else _each_recording(data, job)
+    found: list[Signals] = []
+    for at, one in enumerate(recordings):
+        found.append(signals_of(one, names, job, "x" if is_single else f"x[{at}]", options.get("target")))
+        names = names or found[0].names
+    arrays, stated = [one.rows for one in found], [one.sample_rate for one in found if one.sample_rate]
     if names is None and arrays and len(arrays[0]) > arrays[0].shape[1]:
         raise ValueError(f"`x[0]` has the shape {arrays[0].shape}, but must be channels × samples: transpose it")
+    if wanted and names and (order := matching(wanted, names)) and order != list(names):
+        # `channels` names the rows of an array, and so says which is which.
+        rows = [list(names).index(name) for name in order]
+        arrays = [one.rows[rows] if len(one.rows) == len(names) else one.rows for one in found]
+    elif names and not wanted and "channels" not in options:
+        names, arrays = _without_constant_channels(names, arrays, job)
     options["channels"] = wanted or names or [f"ch{at + 1}" for at in range(len(arrays[0]) if arrays else 1)]
-    stated = [rate for one in recordings if isinstance(one, SignalFile) and (rate := one.sample_rate)]
+    if labels is not None and "task" not in options and are_categories(labels):
+        options["task"] = "classify"
     texts, label_type = (None, None) if labels is None else to_texts(labels)
     if texts and model is None and len(set(texts)) == 1:
         raise ValueError(f"`labels` is {texts[0]} for every recording, and a model needs at least two different values")
@@ -119,40 +110,47 @@ def _of_arrays(
     return Recordings(dataset, False, is_single, label_type)
 
 
+def _without_constant_channels(names: list[str], arrays: list[Floats], job: Job) -> tuple[list[str], list[Floats]]:
+    """A column that never changes within a recording is a dead sensor, or a label in disguise."""
+    if any(len(array) != len(names) for array in arrays):
+        return names, arrays
+    varies = np.any([(array != array[:, :1]).any(axis=1) for array in arrays], axis=0)
+    if varies.all() or not varies.any():
+        return names, arrays
+    constant = list(compress(names, ~varies))
+    job.notice(f"left out as dead or a label, being constant within every recording: {constant}")
+    return list(compress(names, varies)), [array[varies] for array in arrays]
+
+
 def _paths(data: Any) -> list[FilePath] | None:
-    many = data if isinstance(data, list | tuple) else [data]
-    return list(many) if many and all(isinstance(one, str | os.PathLike) for one in many) else None
-
-
-def _named(recording: Any) -> dict[str, Any] | None:
-    """The channels of a signal file, a mapping or a DataFrame."""
-    channels = recording.channels if isinstance(recording, SignalFile) else recording
-    is_named = isinstance(channels, Mapping) or hasattr(channels, "columns")
-    return {str(name): samples for name, samples in channels.items()} if is_named else None
-
-
-def _found(wanted: Sequence[str] | None, names: Collection[str]) -> list[str] | None:
-    """A different one of `names` for each that is wanted, if there is one for all."""
-    found = list(dict.fromkeys(name for one in wanted or () if (name := find_channel(one, names)) is not None))
-    return found if wanted and len(found) == len(wanted) else None
+    many = data if isinstance(data, list | tuple) or getattr(data, "ndim", 0) == 1 else [data]
+    return list(many) if len(many) and all(isinstance(one, str | os.PathLike) for one in many) else None
 
 
 def _is_one_recording(data: Any, names: Sequence[str] | None) -> bool:
     """Two dimensions are channels × samples where several channels are wanted, and otherwise one signal a row."""
     if hasattr(data, "columns"):
-        return names is None or data.shape[1] == len(names) or _found(names, list(map(str, data.columns))) is not None
-    if _named(data) is not None:
+        return names is None or data.shape[1] == len(names) or matching(names, list(map(str, data.columns))) is not None
+    if named_columns(data) is not None:
         return True
     if isinstance(data, list | tuple) and data:
-        depth = 3 if _named(data[0]) is not None else 1 + np.ndim(data[0])
+        depth = 3 if named_columns(data[0]) is not None else 1 + np.ndim(data[0])
     else:
         depth = np.ndim(data)
     return depth < 2 or (depth == 2 and names is not None and len(names) > 1)
 
 
-def _each_recording(data: Any) -> list[Any]:
-    if isinstance(data, list | tuple):
+def _each_recording(data: Any, job: Job) -> list[Any]:
+    if isinstance(data, list | tuple | Iterator):
         return list(data)
+    if isinstance(data, Mapping):
+        raise ValueError("`x` is a dict, which is one recording; give a list with a dict for each")
+    if hasattr(data, "columns"):
+        # Samples are numbered. Any other column describes its row, and may be the label.
+        numbered = [column for column in data.columns if str(column)[-1:].isdigit()]
+        if len(data.columns) / 2 < len(numbered) < len(data.columns):
+            job.notice(f"left out as not being samples: {[name for name in data.columns if name not in numbered]}")
+            data = data[numbered]
     array = np.asanyarray(data)
     if array.ndim < 2 and array.dtype != object or array.ndim == 0:
         raise ValueError(f"`x` has the shape {array.shape}, but must be recordings × samples, or a list of recordings")

@@ -75,9 +75,10 @@ def features(
     progress: bool | None = None,
     **options: "Unpack[DataOptions]",
 ) -> Table:
-    """A recipe's features, one row a window, after its `file` or `recording`, `start` and `group`.
+    """A recipe's features, one row for each window that it would train on.
 
-    The arguments are those of `train`. There is a column `target` too if `target` or `labels` is given.
+    The arguments are those of `train`. The first columns are `file` or `recording`, `start` and `group`, and `target`
+    if that or `labels` is given.
     """
     with Job(threads, progress, executor) as job:
         labelled = target is not None or labels is not None

@@ -34,10 +34,14 @@ class Packets:
         return np.column_stack([edges[:-1], edges[1:]])
 
     def reconstruct(self, keep: Iterable[int] | None = None) -> Floats:
-        """The signal that the nodes make: all of them, or those whose indices are in `keep`."""
+        """The signal that the nodes make: all of them, or those in `keep`, which holds indices or is a mask."""
         nodes = floats(self.nodes, "nodes")
         if keep is not None:
             kept = list(keep)
+            if np.asarray(kept).dtype == bool:
+                if len(kept) != len(nodes):
+                    raise ValueError(f"`keep` is a mask of {len(kept)}, but there are {len(nodes)} nodes")
+                kept = np.flatnonzero(kept).tolist()
             if not set(kept) <= set(range(len(nodes))):
                 raise ValueError(f"`keep` is {kept}, but must hold indices from 0 to {len(nodes) - 1}")
             nodes = nodes * np.isin(np.arange(len(nodes)), kept)[:, None]

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use loadsift::Observer;
 use loadsift::dataset::{self, Options, Target, Task};
-use loadsift::formats::{self, Channel, ReadOptions};
+use loadsift::formats::{self, Channel, ReadOptions, SignalFile};
 use loadsift::simulate::{Drum, Rotor, Screen, drum, rotor, screen, write};
-use numpy::PyArray1;
+use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
@@ -34,6 +34,19 @@ pub fn read_file<'py>(
     let file = runtime::run(py, Threads::All, |_| formats::read(&path, &options))?.map_err(exception)?;
     let parts = |one: Channel| (one.name, one.unit, one.sample_rate, PyArray1::from_vec(py, one.samples));
     Ok((file.format, file.channels.into_iter().map(parts).collect(), file.notices))
+}
+
+/// Which of these named columns are signals, and the rate that a time column among the others gives.
+#[pyfunction]
+pub fn signal_columns(
+    columns: Vec<(String, PyReadonlyArray1<f64>)>,
+    target: Option<String>,
+) -> (Vec<String>, Option<f64>) {
+    let columns = columns.into_iter().map(|(name, samples)| Channel::new(name, samples.as_array().to_vec()));
+    let options = ReadOptions { label_columns: Vec::from_iter(target), ..ReadOptions::default() };
+    let file = SignalFile::of_columns(columns.collect(), &options);
+    let rate = file.timing.filter(|timing| !timing.doubtful).map(|timing| timing.sample_rate);
+    (file.channels.into_iter().map(|channel| channel.name).collect(), rate)
 }
 
 #[pyfunction]
@@ -144,6 +157,7 @@ fn options(keywords: Keywords) -> PyResult<Options> {
         channels: keyword(keywords, "channels")?,
         sample_rate: keyword(keywords, "sample_rate")?,
         group_from: keyword(keywords, "group_from")?,
+        group_by: keyword(keywords, "group_by")?,
         resample: keyword(keywords, "resample")?,
         layout: parsed(keywords, "layout")?,
         read: read_options(keywords)?,

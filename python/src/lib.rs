@@ -24,7 +24,7 @@ mod native {
     #[pymodule_export]
     use crate::command::command;
     #[pymodule_export]
-    use crate::data::{Dataset, read_file, same_column, simulate};
+    use crate::data::{Dataset, read_file, same_column, signal_columns, simulate};
     #[pymodule_export]
     use crate::decompose::{emd, ensemble, instruction_set, vmd};
     #[pymodule_export]

@@ -87,7 +87,7 @@ def test_predictions_come_back_as_the_labels_were_given(labels, quick, tmp_path)
 def test_numbers_on_uneven_recordings(quick):
     loads = RANDOM.uniform(1, 2, 30)
     recordings = [load + 0.1 * RANDOM.normal(size=RANDOM.integers(200, 300)) for load in loads]
-    model = ls.train(recordings, loads, recipe=quick, **RATE)
+    model = ls.train(recordings, loads, recipe=quick.replace("256", '"recording"'), **RATE)
     assert model.classes is None
     assert model.evaluation.cases["truth"] and set(model.evaluation.cases["truth"]) == set(loads)
     assert model.evaluation.score < model.evaluation.baseline["rmse"] / 5
@@ -220,3 +220,47 @@ def test_evaluate_matches_spellings_and_refuses_other_labels(quick):
     assert model.evaluate(X, [f"{code}.0" for code in codes], **RATE).score == score > 0.5
     with pytest.raises(ValueError, match="the labels are `False`.*but the model's classes are `0`"):
         model.evaluate(X, codes > 0, **RATE)
+
+
+def test_time_and_label_columns_of_frames_are_never_inputs(quick):
+    def frame(at, time):
+        others = {"label": CLASSES[at], "load": CLASSES[at] / 2, "note": "ok"}
+        return pd.DataFrame({"time": time, "torque": X[at], **others})
+
+    seconds = np.arange(1024) / 500
+    bare = ls.train([{"torque": x} for x in X], CLASSES, recipe=quick, **RATE)
+    for time in (seconds, pd.Timestamp("2024-03-01") + pd.to_timedelta(seconds, "s")):
+        frames = [frame(at, time) for at in range(len(X))]
+        model = ls.train(frames, CLASSES, recipe=quick)
+        assert (model.channels, model.sample_rate) == (["torque"], 500)
+        assert list(model.verdicts(frames)) == list(bare.verdicts(X, **RATE))
+    with pytest.raises(ValueError, match="sampled at 5000 Hz"):
+        bare.predict(frame(0, seconds / 10), **RATE)
+
+    wide = ls.train(pd.DataFrame(X).assign(label=CLASSES), CLASSES, recipe=quick, window=1024, **RATE)
+    assert "left out as not being samples: ['label']" in wide.notices
+
+
+def test_channels_says_which_row_of_an_array_is_which(two_channels):
+    model, recordings = two_channels
+    swapped = np.array([[one["current"], one["torque"]] for one in recordings])
+    verdicts = model.verdicts(swapped, channels=["current", "torque"], **RATE)
+    assert list(verdicts) == list(model.verdicts(recordings, **RATE))
+
+
+def test_the_type_of_labels_can_make_them_classes(quick):
+    x, codes = np.vstack([X, X[:, ::-1]]), np.arange(36) % 12
+    forms = [pd.Categorical(codes / 2), [f"{code:02}" for code in codes], pd.cut(codes, 12), codes.astype("S2")]
+    for labels in forms:
+        groups = [("rig", at) for at in range(36)]
+        assert len(ls.train(x, labels, groups, recipe=quick, evaluate=False, **RATE).classes) == 12
+    single = ls.train(X, np.float32([0.1, 0.2, 0.3])[CLASSES], task="classify", recipe=quick, evaluate=False, **RATE)
+    assert single.classes == [0.1, 0.2, 0.3]
+
+
+def test_files_can_be_listed_beside_their_labels(drum, model, quick):
+    manifest = pd.read_csv(drum / "manifest.csv")
+    paths = f"{drum}/" + manifest.file
+    listed = ls.train(paths, manifest.load, manifest.group, recipe=quick)
+    assert listed.evaluation.score == model.evaluation.score
+    assert listed.predict(paths).tolist() == model.predict(drum).tolist()

@@ -178,3 +178,14 @@ def test_tsne_does_not_collapse_without_clear_clusters():
     random = np.random.default_rng(0)
     x = (random.normal(size=(4, 29))[np.arange(2500) % 4] * 2.4 / 29**0.5 + random.normal(size=(2500, 29)))[:2000]
     assert manifold.trustworthiness(x, ours.TSNE().fit_transform(x)) > 0.85
+
+
+def test_a_column_of_a_huge_scale_does_not_blunt_ridge():
+    x = np.random.default_rng(0).normal(size=(200, 3))
+    y, wide = x[:, 0] + x[:, 1], x * [1, 1, 1e9]
+    np.testing.assert_allclose(ours.Ridge().fit(wide, y).predict(wide), ours.Ridge().fit(x, y).predict(x), atol=1e-3)
+
+
+def test_a_grid_takes_the_names_of_gamma():
+    x, y = np.random.default_rng(0).normal(size=(40, 4)), np.arange(40) % 2
+    assert set(ours.SVCSearch(C=[1], gamma=["auto", 2]).fit(x, y).cv_results_["param_gamma"]) == {0.25, 2}

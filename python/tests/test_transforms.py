@@ -51,3 +51,15 @@ def test_hilbert_finds_a_modulation():
     assert (frequencies[amplitudes.argmax()], amplitudes.max()) == pytest.approx((beat, 0.5))
     with pytest.raises(ValueError, match="`sample_rate`"):
         ls.hilbert(x, 0)
+
+
+def test_a_mask_chooses_packets():
+    tree = ls.packets(np.random.default_rng(0).normal(size=256), "db3", 3)
+    np.testing.assert_array_equal(tree.reconstruct(tree.bands(1000)[:, 0] >= 250), tree.reconstruct([4, 5, 6, 7]))
+    with pytest.raises(ValueError, match="mask of 2"):
+        tree.reconstruct([True, False])
+
+
+def test_signals_in_columns_are_refused():
+    with pytest.raises(ValueError, match="transpose it"):
+        ls.emd(np.ones((1000, 3)))

@@ -91,6 +91,9 @@ pub struct Labelling {
     /// Regular expression that takes each recording's group from its path, such as 'bearing(\d+)'
     #[arg(long, value_name = "PATTERN")]
     group_from: Option<String>,
+    /// Column that says which recordings share a bearing, a day or a workpiece [default: group]
+    #[arg(long, value_name = "COLUMN", conflicts_with = "group_from")]
+    group_by: Option<String>,
     /// For a data set in one table: `rows` has a signal in each row, `log` has a label beside each sample
     #[arg(long, value_name = "rows|log")]
     layout: Option<Layout>,
@@ -147,8 +150,8 @@ impl Labelling {
             TaskName::Classify => Task::Classify,
             TaskName::Regress => Task::Regress,
         });
-        let (target, group_from) = (self.target.clone(), self.group_from.clone());
-        dataset::Options { target, task, group_from, layout: self.layout, ..reading.options() }
+        let (target, group_from, group_by) = (self.target.clone(), self.group_from.clone(), self.group_by.clone());
+        dataset::Options { target, task, group_from, group_by, layout: self.layout, ..reading.options() }
     }
 }
 

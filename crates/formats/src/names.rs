@@ -77,7 +77,7 @@ pub(crate) fn unnamed(index: usize) -> String {
 }
 
 /// `Torque (Nm)` and `Torque [Nm]` are `Torque` in `Nm`.
-pub(crate) fn split_unit(heading: &str) -> (&str, Option<&str>) {
+pub fn split_unit(heading: &str) -> (&str, Option<&str>) {
     let bracketed = |(open, close)| heading.trim_end().strip_suffix(close)?.rsplit_once(open);
     match [('(', ')'), ('[', ']'), ('（', '）')].into_iter().find_map(bracketed) {
         Some((name, unit)) if !name.trim().is_empty() => (name.trim_end(), Some(unit.trim())),
@@ -137,6 +137,11 @@ pub(crate) fn is_label(heading: &str) -> bool {
     is_among(&stem(heading), "label labels class classes classid classlabel category target group fold")
 }
 
+/// Whether a heading is one that people give to a manifest's `file` column.
+pub fn lists_files(heading: &str) -> bool {
+    is_among(&key(heading), "file files filename filepath path")
+}
+
 /// The sample rate in hertz that a setting states, such as `Fs`, `sampleRateHz` or `Sample interval (ms)`.
 pub(crate) fn stated_rate(setting: &str, value: f64, unit: Option<&str>) -> Option<f64> {
     const RATES: &str = "fs sr srate sfreq fsample samplerate samplingrate samplefreq samplingfreq samplefrequency \
@@ -161,14 +166,28 @@ pub(crate) fn stated_rate(setting: &str, value: f64, unit: Option<&str>) -> Opti
 
 /// Whether a cell reads as a unit of measurement.
 pub(crate) fn is_unit(cell: &str) -> bool {
+    let cell = fold(cell);
+    (cell.starts_with(['(', '[']) && cell.ends_with([')', ']'])) || is_known_unit(&cell)
+}
+
+/// Whether two units are plainly not the same. `Nm` and `N·m` are; `run 1` and `run 2` are no units.
+pub fn units_differ(a: &str, b: &str) -> bool {
+    const ALIKE: [&str; 5] = ["v volt volts", "a amp amps ampere", "n newton newtons", "c degc", "g gn gs"];
+    let (a, b) = (fold(a), fold(b));
+    let key = |unit: &str| {
+        let letters: String = unit.replace('μ', "u").chars().filter(|c| c.is_alphanumeric()).collect();
+        ALIKE.iter().find(|alike| is_among(&letters, alike)).map_or(letters, |alike| (*alike).to_owned())
+    };
+    (is_known_unit(&a) || is_known_unit(&b)) && key(&a) != key(&b)
+}
+
+fn is_known_unit(cell: &str) -> bool {
     const UNITS: &str = "- % v mv kv uv μv volt volts a ma amp amps ampere n kn mn newton newtons nm n.m n·m n*m n-m \
         knm g mg kg t lb lbf m mm cm um μm in pa kpa mpa hpa bar mbar psi w kw hp hz khz rpm rad deg ° °c °f degc c k \
         db l ml strain με counts sequence unit units";
-    let cell = fold(cell);
-    let bracketed = cell.starts_with(['(', '[']) && cell.ends_with([')', ']']);
     let known = |unit: &str| is_among(unit, UNITS) || unit.parse::<TimeUnit>().is_ok();
     let known_power = |unit: &str| unit == "1" || known(unit.trim_end_matches(['2', '3', '^']));
-    bracketed || known(&cell) || (cell.contains('/') && cell.split('/').all(known_power))
+    known(cell) || (cell.contains('/') && cell.split('/').all(known_power))
 }
 
 fn is_among(word: &str, words: &str) -> bool {

@@ -66,7 +66,8 @@ impl FromStr for Decimal {
 /// The unit of a time column.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct TimeUnit {
-    pub(crate) seconds: f64,
+    /// Its length.
+    pub seconds: f64,
 }
 
 impl TimeUnit {

@@ -96,7 +96,9 @@ impl Source {
     pub fn text(self, options: &ReadOptions) -> Result<Box<dyn Read>, Problem> {
         match self.format {
             Format::Text => Ok(Box::new(text::decoded(self.stream, options.encoding.as_deref())?)),
-            Format::Zip => Ok(Box::new(Cursor::new(guarded(|| xlsx::sheet(&whole(self.stream)?, options))?.text))),
+            Format::Zip => {
+                Ok(Box::new(Cursor::new(guarded(|| xlsx::sheet(&whole(self.stream)?, options, true))?.text)))
+            }
             _ => Err(Problem::Content("expected a table, as delimited text or a workbook".to_owned())),
         }
     }
@@ -127,7 +129,7 @@ fn whole(mut stream: impl Read) -> Result<Vec<u8>, Problem> {
 fn zipped(bytes: &[u8], options: &ReadOptions) -> Result<SignalFile, Problem> {
     let names = Archive::open(bytes)?.names();
     if names.iter().any(|name| name == "xl/workbook.xml") {
-        let sheet = guarded(|| xlsx::sheet(bytes, options))?;
+        let sheet = guarded(|| xlsx::sheet(bytes, options, false))?;
         let mut file = text::read("xlsx", &sheet.text[..], options)?;
         file.notices.extend(sheet.notice);
         Ok(file)

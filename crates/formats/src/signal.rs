@@ -112,6 +112,16 @@ impl SignalFile {
         Self { format, ..Self::default() }
     }
 
+    /// Named columns in memory, with time, index and label columns set aside as a file's are.
+    pub fn of_columns(columns: Vec<Channel>, options: &ReadOptions) -> Self {
+        let is_label = |column: &Channel| options.calls_label(&column.name) || names::is_label(&column.name);
+        let (mut file, (labels, others)): (_, (Vec<_>, Vec<_>)) =
+            (Self::new("columns"), columns.into_iter().partition(is_label));
+        labels.into_iter().for_each(|column| file.add_numbered_labels(column, options));
+        file.add_columns(others.into_iter().map(|column| (Heading::Named, column)).collect(), options);
+        file
+    }
+
     pub(crate) fn set_aside(&mut self, name: impl Into<String>, role: Role) {
         self.aside.push(Aside { name: name.into(), role });
     }

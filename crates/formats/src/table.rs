@@ -20,6 +20,8 @@ pub struct Table {
     /// The rows that hold anything.
     pub rows: Vec<Row>,
     decimals: Vec<Option<Decimal>>,
+    /// Semicolons come with decimal commas, beside which a point may mark thousands.
+    has_semicolons: bool,
 }
 
 /// One row of a [`Table`].
@@ -48,8 +50,8 @@ pub fn is_manifest(path: impl AsRef<Path>, options: &ReadOptions) -> bool {
         let mut stream = Source::open(path.as_ref()).ok()?.text(options).ok()?;
         let top = Top::read(&mut stream, options.skip_lines).ok()?;
         // Most files that get here are signals, which need not be split into cells.
-        let start = &top.lines()[..top.lines().len().min(1 << 16)];
-        memchr::memmem::find(&start.to_ascii_lowercase(), b"file")?;
+        let start = top.lines()[..top.lines().len().min(1 << 16)].to_ascii_lowercase();
+        memchr::memmem::find(&start, b"file").or_else(|| memchr::memmem::find(&start, b"path"))?;
         let rows = Scanner::new(top.lines(), separator(top.lines()).ok()?).records(HEAD_ROWS).ok()?;
         let (heading, column) = file_heading(&rows)?;
         let names = rows[heading + 1..].iter().filter(|row| is_file_name(row.cell(column))).count();
@@ -66,7 +68,12 @@ fn is_file_name(cell: &str) -> bool {
 
 /// The row and column of the `file` heading. Of several, the last: export details may also name a file.
 fn file_heading(rows: &[Record]) -> Option<(usize, usize)> {
-    let column = |row: &Record| row.cells.iter().position(|cell| cell.eq_ignore_ascii_case("file"));
+    let exact = heading_where(rows, |cell| cell.eq_ignore_ascii_case("file"));
+    exact.or_else(|| heading_where(rows, names::lists_files))
+}
+
+fn heading_where(rows: &[Record], test: fn(&str) -> bool) -> Option<(usize, usize)> {
+    let column = |row: &Record| row.cells.iter().position(|cell| test(cell));
     let mut found = rows.iter().enumerate().filter_map(|(index, row)| Some((index, column(row)?)));
     let first = found.next()?;
     let is_detail = |&(index, _): &(usize, usize)| rows[index].cells.len() == 2 && rows[index].cell(1).contains('.');
@@ -108,7 +115,8 @@ impl Table {
         let mut text = Top::read(&mut stream, options.skip_lines)?.text;
         stream.take(limits::TABLE_BYTES as u64).read_to_end(&mut text)?;
         limits::check_table(text.len())?;
-        let mut scanner = Scanner::new(&text, separator(&text)?);
+        let separator = separator(&text)?;
+        let mut scanner = Scanner::new(&text, separator);
         let records = scanner.records(usize::MAX)?;
         scanner.check_quotes()?;
         let heading = heading_row(&records[..records.len().min(HEAD_ROWS)]);
@@ -129,7 +137,7 @@ impl Table {
         let proven: Vec<_> = (0..width).map(proven).collect();
         let of_table = proven.iter().flatten().next().copied();
         let decimals = proven.into_iter().map(|mark| options.decimal.or(mark).or(of_table)).collect();
-        Ok(Self { path: path.to_owned(), columns, rows, decimals })
+        Ok(Self { path: path.to_owned(), columns, rows, decimals, has_semicolons: separator == b';' })
     }
 
     /// The column of this name, whatever its letter case, spaces or unit in brackets.
@@ -148,7 +156,9 @@ impl Table {
     pub fn number(&self, row: &Row, column: usize) -> Result<f64> {
         let (cell, name, mark) = (&row.cells[column], quoted(&self.columns[column]), self.decimals[column]);
         let readings = [Decimal::Point, Decimal::Comma].map(|mark| number::parse(cell, Some(mark)));
-        if let ([Some(thousands), Some(fraction)], None, true) = (readings, mark, cell.contains(',')) {
+        let is_open = cell.contains(',') || (self.has_semicolons && cell.contains('.'));
+        if let ([Some(one), Some(other)], None, true) = (readings, mark, is_open) {
+            let (fraction, thousands) = if cell.contains(',') { (other, one) } else { (one, other) };
             let cause =
                 format!("`{cell}` in column {name} may be {fraction} or {thousands}; give --decimal comma or point");
             return Err(self.error_at(row, cause));
@@ -180,11 +190,10 @@ fn row(record: &Record, width: usize) -> Result<Row, Problem> {
     Err(Problem::Line { line: record.line, cause })
 }
 
-/// Whether a row has no numbers where the next has, and holds a known unit or else nothing over the text columns.
+/// Whether a row has no numbers where the next has, and nothing but units over the text columns.
 fn is_units_row(row: &Row, next: &Row) -> bool {
     let pairs = row.cells.iter().map(String::as_str).zip(&next.cells);
     let (over_numbers, over_text): (Vec<_>, Vec<_>) = pairs.partition(|(_, below)| is_number(below));
-    let known = over_numbers.iter().any(|&(cell, _)| cell != "-" && names::is_unit(cell));
-    let blank = over_text.iter().all(|&(cell, _)| matches!(cell, "" | "-"));
-    (known || blank) && !over_numbers.is_empty() && !over_numbers.iter().any(|(cell, _)| is_number(cell))
+    let has_no_name = over_text.iter().all(|&(cell, _)| cell.is_empty() || names::is_unit(cell));
+    has_no_name && !over_numbers.is_empty() && !over_numbers.iter().any(|(cell, _)| is_number(cell))
 }

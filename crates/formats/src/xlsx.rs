@@ -1,6 +1,8 @@
 //! Excel workbooks. A sheet is turned into tab-separated text, line for row, and is then read like any other text.
 
+use std::collections::{BTreeMap, HashMap};
 use std::io::{self, Cursor, Write};
+use std::iter::repeat_n;
 
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
 
@@ -16,7 +18,9 @@ pub(crate) struct Sheet {
 }
 
 /// The sheet that was asked for, or else the first visible one that is not a mere cover or note beside the others.
-pub(crate) fn sheet(bytes: &[u8], options: &ReadOptions) -> Result<Sheet, Problem> {
+///
+/// In a `table`, a cell that is merged down a column stands in each of its rows.
+pub(crate) fn sheet(bytes: &[u8], options: &ReadOptions, table: bool) -> Result<Sheet, Problem> {
     // The library unpacks without a limit, so the sizes are tested first.
     let (mut archive, mut budget) = (Archive::open(bytes)?, Budget::for_file_of(bytes.len()));
     (0..archive.names().len()).try_for_each(|index| archive.unpack(index, &mut io::sink(), &mut budget))?;
@@ -29,7 +33,8 @@ pub(crate) fn sheet(bytes: &[u8], options: &ReadOptions) -> Result<Sheet, Proble
         None => sheet.visible == SheetVisible::Visible,
     });
     let chosen: Vec<_> = chosen.map(|sheet| sheet.name.clone()).collect();
-    let texts = chosen.iter().map(|name| as_text(&mut book, name, &mut budget)).collect::<Result<Vec<_>, _>>()?;
+    let texts =
+        chosen.iter().map(|name| as_text(&mut book, name, table, &mut budget)).collect::<Result<Vec<_>, _>>()?;
     let fullest = texts.iter().map(|(_, cells)| *cells).max().unwrap_or(0).max(1);
     if let Some((name, (text, _))) = chosen.iter().zip(texts).find(|(_, (_, cells))| 4 * cells >= fullest) {
         let notice = format!("the sheet {} was read; give --sheet for another of {}", quoted(name), listed(&names));
@@ -42,26 +47,58 @@ pub(crate) fn sheet(bytes: &[u8], options: &ReadOptions) -> Result<Sheet, Proble
 }
 
 /// A sheet as text, and the number of its cells that hold anything.
-fn as_text(book: &mut Xlsx<Cursor<&[u8]>>, sheet: &str, budget: &mut Budget) -> Result<(Vec<u8>, usize), Problem> {
+fn as_text(
+    book: &mut Xlsx<Cursor<&[u8]>>,
+    sheet: &str,
+    table: bool,
+    budget: &mut Budget,
+) -> Result<(Vec<u8>, usize), Problem> {
+    let merged = if table { book.merge_cells_by_sheet_name(sheet).map_err(Problem::damaged)? } else { Vec::new() };
+    let last_rows: HashMap<_, _> =
+        merged.iter().filter(|area| area.start.1 == area.end.1).map(|area| (area.start, area.end.0)).collect();
     let mut cells = book.worksheet_cells_reader(sheet).map_err(Problem::damaged)?;
-    let (mut text, mut at, mut filled) = (Vec::new(), (0, 0), 0);
-    while let Some(cell) = cells.next_cell().map_err(Problem::damaged)? {
-        let (row, column) = cell.get_position();
-        if *cell.get_value() == DataRef::Empty {
-            continue;
+    // The cells that merged ones stand in, each with its value and the last row of its area.
+    let (mut lines, mut repeats) = (Lines::default(), BTreeMap::<Place, (DataRef, u32)>::new());
+    loop {
+        let cell = cells.next_cell().map_err(Problem::damaged)?;
+        let place = cell.as_ref().map_or((u32::MAX, u32::MAX), |cell| cell.get_position());
+        while let Some(repeat) = repeats.first_entry().filter(|repeat| *repeat.key() <= place) {
+            let ((row, column), (value, last_row)) = repeat.remove_entry();
+            lines.put((row, column), &value, budget)?;
+            repeats.extend((row < last_row).then(|| ((row + 1, column), (value, last_row))));
         }
-        if (row, column) < at {
+        let Some(cell) = cell else { return Ok((lines.text, lines.filled)) };
+        if *cell.get_value() != DataRef::Empty && (lines.filled == 0 || lines.at != place) {
+            lines.put(place, cell.get_value(), budget)?;
+            let last_row = last_rows.get(&place).filter(|&&last_row| last_row > place.0);
+            repeats.extend(last_row.map(|&last_row| ((place.0 + 1, place.1), (cell.get_value().clone(), last_row))));
+        }
+    }
+}
+
+/// A row and a column.
+type Place = (u32, u32);
+
+#[derive(Default)]
+struct Lines {
+    text: Vec<u8>,
+    at: Place,
+    filled: usize,
+}
+
+impl Lines {
+    fn put(&mut self, (row, column): Place, value: &DataRef, budget: &mut Budget) -> Result<(), Problem> {
+        if (row, column) < self.at {
             return Err(Problem::damaged("the cells of a sheet are out of order"));
         }
-        let (lines, tabs) = (row - at.0, if row == at.0 { column - at.1 } else { column });
+        let (lines, tabs) = (row - self.at.0, if row == self.at.0 { column - self.at.1 } else { column });
         budget.spend(u64::from(lines) + u64::from(tabs))?;
-        text.extend(std::iter::repeat_n(b'\n', lines as usize).chain(std::iter::repeat_n(b'\t', tabs as usize)));
-        let before = text.len();
-        write_cell(&mut text, cell.get_value())?;
-        budget.spend((text.len() - before) as u64)?;
-        (at, filled) = ((row, column), filled + 1);
+        self.text.extend(repeat_n(b'\n', lines as usize).chain(repeat_n(b'\t', tabs as usize)));
+        let before = self.text.len();
+        write_cell(&mut self.text, value)?;
+        (self.at, self.filled) = ((row, column), self.filled + 1);
+        budget.spend((self.text.len() - before) as u64)
     }
-    Ok((text, filled))
 }
 
 fn write_cell(out: &mut Vec<u8>, value: &DataRef) -> io::Result<()> {

@@ -91,6 +91,7 @@ pub fn find(path: &Path, options: &ReadOptions, by: &str, requirements: &[Requir
             notices.push(format!("the limits still hold at the {word} trial, {end}, so normal load may reach further"));
         }
     }
+    notices.extend(curves.iter().filter_map(|curve| curve.breach_within(normal?)));
     Ok(Bands { by: trials.table.columns[by].clone(), tried: [tried.low, tried.high], normal, ranges, curves, notices })
 }
 
@@ -112,6 +113,15 @@ impl Bands {
 impl Curve {
     fn bound(&self) -> Limit {
         if self.at_most { Limit::AtMost(self.limit) } else { Limit::AtLeast(self.limit) }
+    }
+
+    /// Names the trial that breaks the limit furthest, although the fit calls its load normal.
+    fn breach_within(&self, [low, high]: [f64; 2]) -> Option<String> {
+        let excess = |&&[_, value]: &&[f64; 2]| if self.at_most { value - self.limit } else { self.limit - value };
+        let inside = self.points.iter().filter(|[load, _]| low < *load && *load < high);
+        let [load, value] =
+            inside.filter(|point| excess(point) > 0.0).max_by(|a, b| excess(a).total_cmp(&excess(b)))?;
+        Some(format!("the trial at {load} is within normal load, but its {} breaks {self}", rounded(*value)))
     }
 
     fn tried(&self) -> Span {

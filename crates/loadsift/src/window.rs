@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use loadsift_formats::names::listed;
 use serde::{Deserialize, Serialize};
 
 use crate::dataset::Dataset;
@@ -48,8 +49,16 @@ impl Windowing {
     pub(crate) fn count(self, samples: usize) -> usize {
         match self {
             Self::Fixed { length } => samples / length.max(1),
-            Self::Whole { .. } => 1,
+            Self::Whole { shortest, .. } => usize::from(samples >= shortest.div_ceil(2)),
         }
+    }
+
+    /// Names the recordings that are too short for a window, if there are any.
+    pub(crate) fn caveat_on_short(self, dataset: &Dataset) -> Option<String> {
+        let short = dataset.recordings.iter().filter(|recording| self.count(recording.length) == 0);
+        let (names, window): (Vec<_>, _) = (short.map(|recording| &recording.name).collect(), self.shortest());
+        (!names.is_empty())
+            .then(|| format!("Left out as too short for a window of {window} samples: {}.", listed(&names)))
     }
 
     /// The windows of a recording of `samples` samples.
@@ -86,10 +95,13 @@ impl Window {
         &rest[..rest.partition_point(|window| window.recording == recording)]
     }
 
-    /// At most `per_recording` windows from each recording, spread evenly over it, in order.
+    /// At most `per_recording` windows from each recording, spread evenly over it, in order. A short one has none.
     pub(crate) fn spread(dataset: &Dataset, windowing: Windowing, per_recording: usize) -> Result<Vec<Self>> {
         let mut windows = Vec::new();
         for (index, recording) in dataset.recordings.iter().enumerate() {
+            if windowing.count(recording.length) == 0 {
+                continue;
+            }
             let spans = windowing.spans(recording.length).map_err(|error| error.within(&recording.name))?;
             let taken = evenly(spans.len(), per_recording);
             windows.extend(taken.map(|at| Self { recording: index, span: spans[at].clone() }));

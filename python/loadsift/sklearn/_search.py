@@ -12,7 +12,7 @@ from sklearn.model_selection import GroupKFold, StratifiedGroupKFold, check_cv
 
 from loadsift import _native
 from loadsift._arrays import Floats
-from loadsift.sklearn._bridge import Learner, MarginClassifier, Regressor, Seed, Settings, to_json
+from loadsift.sklearn._bridge import Learner, MarginClassifier, Regressor, Seed, Settings, rbf_gamma, to_json
 
 Values = float | Sequence[float] | Floats | None
 
@@ -71,6 +71,10 @@ class SVCSearch(MarginClassifier, _Search):
 
     _method = "svm"
     _keys = {"C": "c", "gamma": "gamma"}
+
+    def _converted(self, X: Floats, y: Floats) -> Settings:
+        given = np.ravel(np.asarray(self.gamma, object))
+        return {"gamma": [rbf_gamma(one, X) for one in given]} if any(isinstance(one, str) for one in given) else {}
 
 
 @dataclass(eq=False, repr=False)

@@ -34,6 +34,9 @@ pub fn evaluation(evaluation: &Evaluation) -> String {
     let mut parts =
         vec![format!("{title}\n{}", table(&["", evaluation.recordings.measure(), "95% interval", "count"], rows))];
     parts.extend(evaluation.confusion.as_ref().map(confusion));
+    if let Some(balanced) = evaluation.recordings.balanced_if_other() {
+        parts.push(format!("Balanced accuracy, in which each class counts alike: {}", super::percent(balanced)));
+    }
     if let Score::Numbers(score) = &evaluation.recordings {
         parts.push(table(&[], loadsift_report::measures(score).map(|(name, value)| [name.to_owned(), value])));
     }

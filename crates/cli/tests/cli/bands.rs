@@ -80,3 +80,10 @@ fn faulty_trials_and_limits_are_refused_by_name() {
     let usage = sandbox.run("bands trials.csv --by intake --limit breakage=3");
     assert!(usage.status == Some(2) && usage.stderr.contains("COLUMN<=VALUE"), "{usage:?}");
 }
+
+#[test]
+fn a_failed_trial_within_the_band_is_named() {
+    let sandbox = with_trials("intake,loss", |x, _, _| format!("{x},{}", if x == 1.2 { 9 } else { 1 }));
+    let said = sandbox.run("bands trials.csv --by intake --limit loss<=5").succeeds().stderr;
+    assert!(said.contains("the trial at 1.2 is within normal load, but its 9 breaks loss <= 5"), "{said}");
+}

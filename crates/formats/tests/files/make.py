@@ -157,6 +157,13 @@ def tables() -> None:
         trials.append(row)
     book.save("book.xlsx")
 
+    book = openpyxl.Workbook()
+    for row in [["File name", "Load", "Day"], ["a.csv", "low", 1], ["b.csv"], ["c.csv", "high"], ["d.csv", None, 2]]:
+        book.active.append(row)
+    for area in ["B2:B3", "B4:B5", "C2:C4"]:
+        book.active.merge_cells(area)
+    book.save("merged.xlsx")
+
 
 if __name__ == "__main__":
     os.chdir(Path(__file__).parent)

@@ -52,3 +52,22 @@ fn errors_name_the_line_and_the_cause() {
     assert_says(table("p,q\n1,2").unwrap().require("r").unwrap_err(), &["no column `r`", "`p`, `q`"]);
     assert_says(table(b"file,load\na.csv,gro\xdf\n").unwrap_err(), &["line 2", "--encoding"]);
 }
+
+#[test]
+fn a_cell_that_is_merged_down_a_column_stands_in_each_row() {
+    let rows = read_table(fixture("merged.xlsx")).unwrap().rows;
+    let rows: Vec<_> = rows.iter().map(|row| row.cells.join(" ")).collect();
+    assert_eq!(rows, ["a.csv low 1", "b.csv low 1", "c.csv high 1", "d.csv high 2"]);
+    assert!(is_manifest(fixture("merged.xlsx"), &ReadOptions::default()));
+}
+
+#[test]
+fn a_first_row_with_a_missing_value_is_no_row_of_units() {
+    assert_eq!(table("file,oil\na.csv,N/A\nb.csv,61\n").unwrap().rows.len(), 2);
+}
+
+#[test]
+fn a_point_between_semicolons_may_mark_thousands() {
+    assert_says(table("p;q\na;25.600\n").unwrap().numbers(1).unwrap_err(), &["25.6 or 25600"]);
+    assert_eq!(table("p;q\n0.5;25.600\n").unwrap().numbers(1).unwrap(), [25.6]);
+}

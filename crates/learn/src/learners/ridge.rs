@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Method, Predictor, Size, Trial};
 use crate::keys::{Domain, Key, Tunable};
-use crate::numeric::dense::{Side, row_products, solve_shifted};
+use crate::numeric::dense::{ROUNDING, Side, row_products, solve_shifted};
 use crate::numeric::layers::Linear;
 use crate::numeric::vector::{add_scaled, centre, centred, dot};
 use crate::view::{View, slices};
@@ -57,7 +57,10 @@ impl Method for Ridge {
         let target_means: Vec<f64> = targets.iter_rows_mut().map(centre).collect();
         let solve = |gram: Matrix, right: &Matrix| {
             let variance = gram.trace() / rows as f64;
-            solve_shifted(&gram, &self.alpha.values().iter().map(|alpha| alpha * variance).collect::<Vec<_>>(), right)
+            // Centring the products of rows spreads their rounding over all of them.
+            let least = if columns > rows { ROUNDING * rows as f64 } else { 0.0 };
+            let shifts: Vec<f64> = self.alpha.values().iter().map(|alpha| alpha.max(least) * variance).collect();
+            solve_shifted(&gram, &shifts, right)
         };
         // Weights that sum to zero need no centred table, and one more row of them gives its means in the same pass.
         let sums_and_means = |mut weights: Matrix| {

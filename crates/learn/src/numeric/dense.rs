@@ -13,6 +13,9 @@ use faer::{Accum, Conj, MatMut, MatRef, Par};
 use super::tridiagonal::separate_top_eigen;
 use crate::{Error, Matrix, Result, parallel};
 
+/// The share of a sum that rounding may take up, for each of its terms.
+pub(crate) const ROUNDING: f64 = 4e-15;
+
 fn view(matrix: &Matrix) -> MatRef<'_, f64> {
     MatRef::from_row_major_slice(matrix.as_slice(), matrix.rows(), matrix.cols())
 }
@@ -60,9 +63,12 @@ impl Cholesky {
     /// Factors a semidefinite matrix, of which the upper triangle is read, with `shift` added along its diagonal. A
     /// shift that rounding would swallow is raised.
     pub fn new(mut matrix: Matrix, shift: impl Fn(usize) -> f64) -> Result<Self> {
-        let (size, trace) = (matrix.rows(), matrix.trace());
-        let least = if trace > 1e-250 { 4e-15 * trace } else { 1e-50 };
-        (0..size).for_each(|row| matrix.row_mut(row)[row] += shift(row).max(least));
+        let size = matrix.rows();
+        for row in 0..size {
+            // Each row has a floor of its own, or one of a huge scale would swamp the others.
+            let diagonal = &mut matrix.row_mut(row)[row];
+            *diagonal += shift(row).max(if *diagonal > 1e-250 { ROUNDING * size as f64 * *diagonal } else { 1e-50 });
+        }
         let mut scratch =
             MemBuffer::new(llt::factor::cholesky_in_place_scratch::<f64>(size, Par::Seq, Default::default()));
         let (lower, stack) = (view_mut(&mut matrix).transpose_mut(), MemStack::new(&mut scratch));

@@ -131,7 +131,14 @@ fn check_folds(trainer: &Trainer, study: &Study) -> Result<()> {
         let split = trainer.outer_split(&rows).map_err(|error| recipe.refuse(error))?;
         let tested = |fold: &Fold| fold.test.iter().map(|&row| split.units[row]).collect::<BTreeSet<_>>();
         let folds: Vec<_> = split.folds.iter().map(tested).collect();
-        let (other, expected) = first.get_or_insert_with(|| (&recipe.name, folds.clone()));
+        let used: BTreeSet<usize> = rows.recordings.into_iter().collect();
+        let (other, expected, recordings) = first.get_or_insert_with(|| (&recipe.name, folds.clone(), used.clone()));
+        if let Some(&short) = used.symmetric_difference(recordings).next() {
+            return Err(recipe.refuse(format!(
+                "cannot share folds with {other}: {} is too short for the window of only one of them. Leave it out",
+                trainer.dataset.recordings[short].name
+            )));
+        }
         if folds != *expected {
             return Err(recipe.refuse(format!(
                 "cannot share folds with {other}: a class has only one group, and their windows cut it into different \

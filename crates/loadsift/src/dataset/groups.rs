@@ -12,7 +12,13 @@ use super::{Dataset, Error, Result};
 
 impl Dataset {
     /// Sets the groups from a pattern, a `group` column, or else the files.
-    pub(super) fn assign_groups(&mut self, seen: &[Seen], entries: &[Entry], pattern: Option<&Regex>) -> Result<()> {
+    pub(super) fn assign_groups(
+        &mut self,
+        seen: &[Seen],
+        entries: &[Entry],
+        pattern: Option<&Regex>,
+        column: Option<&str>,
+    ) -> Result<()> {
         let in_path = |pattern: &Regex, entry: &Entry| {
             let found = pattern.captures(&entry.inner_path).or_else(|| pattern.captures(&entry.file));
             let group = found.map(|found| found.get(1).unwrap_or(found.get_match()).as_str().to_owned());
@@ -26,8 +32,13 @@ impl Dataset {
             );
         } else if let Some(names) = seen.iter().map(|seen| seen.group.clone()).collect::<Option<Vec<_>>>() {
             let table = if entries[0].line.is_some() { "manifest" } else { "table" };
-            self.grouping = format!("the {table}'s `group` column");
+            self.grouping = format!("the {table}'s {} column", quoted(column.unwrap_or("group")));
             self.name_groups(&names);
+        } else if let Some(column) = column {
+            return Err(Error::unfit(
+                "--group-by",
+                format!("there is no manifest or table with a column {}", quoted(column)),
+            ));
         } else {
             self.grouping = if seen[0].is_row { "row" } else { "source file" }.to_owned();
             let origin = |(index, seen): (usize, &Seen)| (seen.recording.locator.source, seen.is_row.then_some(index));

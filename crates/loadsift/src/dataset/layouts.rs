@@ -6,9 +6,10 @@ use std::ops::Range;
 use loadsift_formats::names::{quoted, same_column};
 use loadsift_formats::{Channel, Labels, SignalFile, parse_number};
 
+use super::drift::Drift;
 use super::options::Purpose;
 use super::target::{self, Label};
-use super::{Layout, Options};
+use super::{Layout, Options, Task};
 
 /// A log is cut where time goes back, or skips this many samples.
 const BREAK_SAMPLES: f64 = 100.0;
@@ -39,8 +40,9 @@ pub(super) fn cut(
     options: &Options,
     purpose: Purpose,
 ) -> Result<Option<Cut>, String> {
-    let (groups, labels): (Vec<_>, Vec<_>) =
-        std::mem::take(&mut file.labels).into_iter().partition(|l| same_column("group", &l.name));
+    let (groups, labels): (Vec<_>, Vec<_>) = std::mem::take(&mut file.labels)
+        .into_iter()
+        .partition(|l| same_column(options.group_by.as_deref().unwrap_or("group"), &l.name));
     let candidates: Vec<_> = labels.iter().map(|labels| labels.name.clone()).collect();
     let chosen = target::choose(&candidates, options, purpose).map_err(|cause| match candidates.is_empty() {
         true => format!(
@@ -76,14 +78,28 @@ pub(super) fn cut(
             cut.notices.push(format!("{name}: each row was read as a signal; give --layout log if each column is one"));
         }
         (file.channels, file.timing) = (vec![Channel::new("ch1", joined)], None);
+    } else if let Some(labels) = labels
+        && options.task != Some(Task::Classify)
+        && let Some(drift) = Drift::of(labels, file.channels[0].samples.len())
+    {
+        let length = options.expect.as_ref().map_or_else(|| drift.length(), |model| model.window.max(1));
+        let edges = Vec::from_iter(edges(file, groups.into_iter()));
+        for start in edges.windows(2).flat_map(|edge| (edge[0]..(edge[1] + 1).saturating_sub(length)).step_by(length)) {
+            let label = Some(Label::of_text(&drift.mean(start..start + length).to_string(), name));
+            cut.stretches.push(Stretch { label, ..stretch(start..start + length, start, None) });
+        }
+        if cut.stretches.is_empty() {
+            return Err(format!("it has no unbroken stretch of {length} samples"));
+        }
+        let column = quoted(&labels.name);
+        cut.notices.push(format!("{column} drifts, so each stretch of {length} samples was labelled with its mean"));
     } else if let Some(labels) = labels {
         let edges: Vec<_> = edges(file, [Some(labels), groups].into_iter().flatten()).into_iter().collect();
         if 2 * edges.windows(2).filter(|edge| edge[1] - edge[0] < SHORTEST_STRETCH).count() >= edges.len() {
             let column = quoted(&labels.name);
             return Err(format!(
                 "{column} changes every few rows, so this is no log of steady stretches. Give --layout rows if each row is a \
-                 signal; for a target that varies within a log, list its stretches in a manifest, with \
-                 `start` and `length`"
+                 signal, or list the stretches in a manifest, with `start` and `length`"
             ));
         }
         cut.stretches = edges.windows(2).map(|edge| stretch(edge[0]..edge[1], edge[0], None)).collect();
@@ -137,5 +153,5 @@ fn edges<'a>(file: &SignalFile, columns: impl Iterator<Item = &'a Labels>) -> BT
         let is_break = |&&(_, jump): &&(usize, f64)| jump < 0.0 || jump * timing.sample_rate > BREAK_SAMPLES;
         timing.gaps.iter().filter(is_break).map(|gap| gap.0).collect::<Vec<_>>()
     });
-    changes.chain(breaks).chain([file.channels[0].samples.len()]).collect()
+    changes.chain(breaks).chain([0, file.channels[0].samples.len()]).collect()
 }

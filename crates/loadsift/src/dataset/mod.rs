@@ -5,6 +5,7 @@
 
 mod channels;
 mod checks;
+mod drift;
 mod error;
 mod fingerprint;
 mod groups;
@@ -12,6 +13,7 @@ mod health;
 mod jobs;
 mod layouts;
 mod listing;
+mod manifest;
 mod opening;
 mod options;
 mod rates;
@@ -24,7 +26,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::channels::match_channels;
+pub use self::channels::{check_units, match_channels};
 pub use self::checks::{Finding, Spoiler, check_file};
 pub use self::error::{Error, Result};
 use self::fingerprint::Fingerprint;
@@ -61,6 +63,8 @@ pub struct Dataset {
     pub notices: Vec<String>,
     /// What spoils a study of these recordings.
     pub findings: Vec<Finding>,
+    /// Whether the recordings are stretches of logs, whose ends a live model cannot know.
+    pub(crate) is_log: bool,
     sources: Vec<Source>,
 }
 
@@ -119,6 +123,7 @@ impl Dataset {
             simulated: false,
             notices: Vec::new(),
             findings: Vec::new(),
+            is_log: false,
             sources: recordings.into_iter().map(|samples| Source::Memory(Arc::new(samples))).collect(),
         };
         dataset.name_groups(&groups.unwrap_or_else(|| dataset.recordings.iter().map(|r| r.name.clone()).collect()));
@@ -148,6 +153,7 @@ impl Dataset {
             simulated: self.simulated,
             notices: self.notices.clone(),
             findings: self.findings.clone(),
+            is_log: self.is_log,
             sources,
         }
     }

@@ -73,7 +73,7 @@ fn open<E: From<Error>>(
     let channels = options.expect.as_ref().map_or(&seen[0].channels, |model| &model.channels).clone();
     notices.extend(matched_by_position(seen, &channels));
 
-    let mut findings = if purpose == Purpose::Apply { Vec::new() } else { checks::of_recordings(seen) };
+    let mut findings = checks::of_recordings(seen);
     let own_rates = rates::of_each(seen, &entries, options, &mut notices)?;
     let sample_rate = match rates::common(seen, &own_rates, options) {
         Err(error) if purpose == Purpose::Inspect => {
@@ -110,9 +110,10 @@ fn open<E: From<Error>>(
         simulated,
         notices,
         findings: Vec::new(),
+        is_log: entries[0].given_alone && seen[0].label.is_some() && !seen[0].is_row,
         sources: survey.sources,
     };
-    dataset.assign_groups(seen, &entries, pattern.as_ref())?;
+    dataset.assign_groups(seen, &entries, pattern.as_ref(), options.group_by.as_deref())?;
     if purpose != Purpose::Apply {
         findings.extend(dataset.join_groups());
     }

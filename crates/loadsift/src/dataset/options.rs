@@ -18,6 +18,8 @@ pub struct Options {
     pub sample_rate: Option<f64>,
     /// A regular expression whose first capture, or whole match, in a file's path is its group.
     pub group_from: Option<String>,
+    /// The column of a manifest or table that holds the groups, if it is not called `group`.
+    pub group_by: Option<String>,
     /// Hertz, to which every recording is resampled.
     pub resample: Option<f64>,
     /// What a model needs of the recordings.
@@ -28,13 +30,17 @@ pub struct Options {
     pub read: ReadOptions,
 }
 
-/// The channels and the rate that a model was trained on.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+/// What a model was trained on.
+#[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Expected {
     /// Matched by name where a file has these names, and otherwise by position.
     pub channels: Vec<String>,
+    /// The unit of each, where it is known.
+    pub units: Vec<Option<String>>,
     /// Hertz. Rates within 0.1% are the same.
     pub sample_rate: f64,
+    /// Samples. A log whose target drifts is cut into stretches of at least this length.
+    pub window: usize,
 }
 
 /// How one table holds many recordings.

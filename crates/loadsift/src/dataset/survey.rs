@@ -70,8 +70,11 @@ pub(super) fn survey<E: From<Error>>(
     purpose: Purpose,
     delegate: Option<Delegate<E>>,
 ) -> Result<Survey, E> {
-    let reference =
-        options.expect.as_ref().map(|model| Reference { names: model.channels.clone(), owner: "the model".into() });
+    let reference = options.expect.as_ref().map(|model| Reference {
+        names: model.channels.clone(),
+        units: model.units.clone(),
+        owner: "the model".into(),
+    });
     let mut surveyor = Surveyor { entries, options, purpose, target: target.or(options.target.as_ref()), reference };
     // A file that is given alone may be cut up, so it is not shared with a manifest's rows.
     let identity = |(index, entry): (usize, &Entry)| {
@@ -85,8 +88,7 @@ pub(super) fn survey<E: From<Error>>(
         && let Some(((path, _), members)) = rest.split_off_first()
     {
         all.absorb(surveyor.file(path, members)?, files.len() == 1);
-        let first = &all.seen[0];
-        surveyor.reference = Some(Reference { names: first.channels.clone(), owner: first.recording.name.clone() });
+        surveyor.reference = Some(all.seen[0].as_reference());
     }
     if let Some(delegate) = delegate.filter(|_| rest.iter().all(|((path, _), _)| path.is_file())) {
         let files = std::mem::take(&mut rest).iter().map(|((path, _), members)| (path, &members[..]));
@@ -99,6 +101,12 @@ pub(super) fn survey<E: From<Error>>(
     }
     all.seen.sort_by_key(|seen| seen.entry);
     Ok(all)
+}
+
+impl Seen {
+    fn as_reference(&self) -> Reference {
+        Reference { names: self.channels.clone(), units: self.units.clone(), owner: self.recording.name.clone() }
+    }
 }
 
 impl Survey {
@@ -138,14 +146,18 @@ impl Surveyor<'_> {
             let in_rows = cut.as_ref().is_some_and(|cut| cut.row_columns.is_some());
             let reference = self.reference.as_ref().or(own_reference.as_ref());
             let choice = channels::choose(&file, self.given(entry).filter(|_| !in_rows), reference).map_err(unfit)?;
-            let available = choice.columns.iter().map(|&column| file.channels[column].samples.len()).min().unwrap_or(0);
+            let chosen = || choice.columns.iter().map(|&column| &file.channels[column]);
+            if let Some(Reference { units, owner, .. }) = reference.filter(|_| self.options.channels.is_none()) {
+                channels::check_units(chosen(), units, owner).map_err(unfit)?;
+            }
+            let rate = entry.sample_rate.or(self.options.sample_rate).or(file.channels[choice.columns[0]].sample_rate);
+            let available = chosen().map(|channel| channel.samples.len()).min().unwrap_or(0);
             let stretches = match &mut cut {
                 Some(cut) => std::mem::take(&mut cut.stretches),
-                None => vec![stretch_of(entry, available).map_err(unfit)?],
+                None => vec![stretch_of(entry, available, rate).map_err(unfit)?],
             };
             part.seen.extend(stretches.into_iter().map(|stretch| self.look_at(index, &file, &choice, stretch)));
-            own_reference
-                .get_or_insert_with(|| Reference { names: part.seen[0].channels.clone(), owner: first.file.clone() });
+            own_reference.get_or_insert_with(|| part.seen[0].as_reference());
         }
 
         let used: BTreeSet<usize> = part.seen.iter().flat_map(|seen| seen.recording.locator.columns.clone()).collect();
@@ -183,6 +195,7 @@ impl Surveyor<'_> {
         read.keep_labels = first.given_alone && (self.purpose != Purpose::Apply || self.target.is_some());
         // A column named like the target gives the answer away, unless the user chose it as a channel.
         read.label_columns.extend(self.target.filter(|_| given.is_none() || first.given_alone).cloned());
+        read.label_columns.extend(self.options.group_by.iter().filter(|_| first.given_alone).cloned());
 
         // A model's `ch1` may be one of many columns in a table of rows, and a pipe allows no second try.
         let by_name =
@@ -250,11 +263,13 @@ impl Surveyor<'_> {
 }
 
 /// The stretch that an entry names, in a file of `available` samples.
-fn stretch_of(entry: &Entry, available: usize) -> Result<Stretch, String> {
-    let start = entry.start.unwrap_or(0);
-    let end = entry.length.map_or(available, |length| start.saturating_add(length));
+fn stretch_of(entry: &Entry, available: usize, rate: Option<f64>) -> Result<Stretch, String> {
+    let [start, length] =
+        [entry.start, entry.length].map(|extent| extent.map(|extent| extent.samples(rate)).transpose());
+    let (start, length) = (start?.unwrap_or(0), length?);
+    let end = length.map_or(available, |length| start.saturating_add(length));
     if start >= end || end > available {
-        let length = entry.length.map(|length| format!(" and length {length}")).unwrap_or_default();
+        let length = length.map(|length| format!(" and length {length}")).unwrap_or_default();
         return Err(format!("start {start}{length} reach past the end of its {available} samples"));
     }
     Ok(Stretch { span: start..end, row: None, label: entry.label.clone(), group: entry.group.clone() })

@@ -9,7 +9,7 @@ use super::spelling::Spellings;
 use super::{Error, Options, Result};
 
 /// Numbers with more distinct values than this are never taken for classes.
-const MOST_NUMBERED_CLASSES: usize = 10;
+pub(super) const MOST_NUMBERED_CLASSES: usize = 10;
 
 /// Whether a model names a class or predicts a number.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

@@ -26,7 +26,7 @@ pub struct Evaluation {
     pub grouping: String,
     /// The outer folds, or `None` where a saved model was scored.
     pub folds: Option<usize>,
-    /// Whether blocks of time stood in for groups, so that the score covers these recordings only.
+    /// Whether blocks of time stood in for most groups, so that the score covers these recordings only.
     pub time_blocks: bool,
     /// For classes, which were taken for which.
     #[serde(skip_serializing_if = "Option::is_none")]

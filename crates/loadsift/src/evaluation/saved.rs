@@ -10,6 +10,18 @@ use crate::{Error, Model, Observer, Result};
 impl Model {
     /// Scores the model on `dataset`, which should be opened with [`Model::open_labelled`].
     pub fn evaluate(&self, dataset: &Dataset, observer: &dyn Observer) -> Result<Evaluation> {
+        let window = self.about.window;
+        let is_long_enough = |&index: &usize| window.count(dataset.recordings[index].length) > 0;
+        let long_enough: Vec<usize> = (0..dataset.recordings.len()).filter(is_long_enough).collect();
+        let Some(caveat) = window.caveat_on_short(dataset).filter(|_| !long_enough.is_empty()) else {
+            return self.evaluate_all(dataset, observer);
+        };
+        let mut evaluation = self.evaluate_all(&dataset.subset(&long_enough), observer)?;
+        evaluation.caveats.push(caveat);
+        Ok(evaluation)
+    }
+
+    fn evaluate_all(&self, dataset: &Dataset, observer: &dyn Observer) -> Result<Evaluation> {
         let (known, wanted) = (&self.about.answers, &self.about.target);
         let target = dataset.target.as_ref().filter(|target| Answers::of(&target.values).task() == known.task());
         let missing = || Error::Unsuitable(format!("the data set has no target like the model's `{wanted}`"));

@@ -61,6 +61,12 @@ pub struct NumberScore {
 }
 
 impl Score {
+    /// The balanced accuracy, where classes of unlike size set it a point or more from the accuracy.
+    pub fn balanced_if_other(&self) -> Option<f64> {
+        let Self::Classes(score) = self else { return None };
+        Some(score.balanced_accuracy).filter(|balanced| (balanced - score.accuracy).abs() >= 0.01)
+    }
+
     /// The accuracy, or the RMSE.
     pub fn value(&self) -> f64 {
         match self {

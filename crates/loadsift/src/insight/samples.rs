@@ -80,7 +80,7 @@ impl Samples {
         let (kinds, rate) = (Kinds::of(dataset), dataset.sample_rate);
         let windows = dataset.map(&kinds.examples(), |recording, channels| {
             let whole = channels[channel];
-            let spans = windowing.map(|windowing| windowing.spans(whole.len())).transpose()?;
+            let spans = windowing.and_then(|windowing| windowing.spans(whole.len()).ok());
             let span = spans.map_or(0..whole.len(), |spans| spans[spans.len() / 2].clone());
             let window = &whole[span.clone()];
             Ok::<_, Error>(Sample {

@@ -32,7 +32,7 @@ pub struct Update {
     pub verdict: Verdict,
     /// The debounced state.
     pub state: State,
-    /// Whether this window changed the state.
+    /// Whether this window changed the state. The first one always does.
     pub changed: bool,
 }
 
@@ -43,6 +43,7 @@ pub struct Debouncer {
     deadband: Option<f64>,
     recent: VecDeque<Answer>,
     stuck_for: usize,
+    has_begun: bool,
     state: State,
 }
 
@@ -50,7 +51,7 @@ impl Debouncer {
     /// A debouncer for the model that `about` describes, with no signal yet.
     pub fn new(about: &About, settings: &Settings) -> Result<Self> {
         let (windows, deadband) = (settings.debounce(about)?, settings.deadband()?);
-        Ok(Self { windows, deadband, recent: VecDeque::new(), stuck_for: 0, state: State::NoSignal })
+        Ok(Self { windows, deadband, recent: VecDeque::new(), stuck_for: 0, has_begun: false, state: State::NoSignal })
     }
 
     /// Takes the verdict on the stream's next window.
@@ -70,7 +71,8 @@ impl Debouncer {
             self.recent.push_back(verdict.prediction.clone());
             self.state = State::Known(self.settle(&verdict));
         }
-        Update { start: frame.start, verdict, state: self.state.clone(), changed: self.state != before }
+        let changed = !std::mem::replace(&mut self.has_begun, true) || self.state != before;
+        Update { start: frame.start, verdict, state: self.state.clone(), changed }
     }
 
     /// Turns the state to [`State::NoSignal`], and forgets the windows before.

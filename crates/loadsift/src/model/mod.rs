@@ -48,6 +48,8 @@ pub struct About {
     pub label_type: Option<String>,
     /// The channels that it takes, in order.
     pub channels: Vec<String>,
+    /// The unit of each, where the training files stated one.
+    pub units: Vec<Option<String>>,
     /// The rate that it takes, in Hz.
     pub sample_rate: f64,
     /// What it takes as a window.
@@ -120,7 +122,9 @@ impl Model {
     }
 
     fn expecting(&self, options: dataset::Options) -> dataset::Options {
-        let expect = Expected { channels: self.about.channels.clone(), sample_rate: self.about.sample_rate };
+        let About { channels, units, sample_rate, window, .. } = &self.about;
+        let (channels, units) = (channels.clone(), units.clone());
+        let expect = Expected { channels, units, sample_rate: *sample_rate, window: window.length() };
         dataset::Options { expect: Some(expect), ..options }
     }
 

@@ -25,7 +25,8 @@ impl Trainer<'_> {
     ///
     /// A recipe with several sets of features gives them side by side, each numbered, and averaged over its pieces.
     pub fn features(&self, recipe: &Recipe) -> Result<FeatureTable> {
-        let Plan { windows, sources, mut notices, .. } = Plan::new(self.dataset, recipe, &self.options, 1)?;
+        let Plan { windowing, windows, sources, mut notices, .. } = Plan::new(self.dataset, recipe, &self.options, 1)?;
+        notices.extend(windowing.caveat_on_short(self.dataset));
         if sources.iter().any(Source::is_fitted) {
             notices.push("some features were fitted on these recordings, without their targets".to_owned());
         }

@@ -5,6 +5,7 @@ pub(crate) mod blend;
 mod features;
 mod finish;
 pub(crate) mod fit;
+mod lengths;
 mod nested;
 pub(crate) mod plan;
 mod remote;
@@ -93,7 +94,10 @@ impl<'a> Trainer<'a> {
 
     /// Scores `recipe` on nested, grouped folds, unless the options say not to, and fits it on all the data.
     pub fn train(&self, recipe: &Recipe) -> Result<Training> {
-        let (plan, rows) = self.plan(recipe)?;
+        let (mut plan, rows) = self.plan(recipe)?;
+        if !self.options.evaluate {
+            plan.notices.append(&mut plan.caveats);
+        }
         plan.notices.iter().for_each(|notice| self.observer.notice(notice));
         // Splitting comes before the costly features, so that data that cannot be scored is refused at once.
         let split = self.options.evaluate.then(|| self.outer_split(&rows)).transpose()?;

@@ -74,12 +74,16 @@ impl Prepared<'_> {
             let windows = rows.iter().map(|&row| answers.decide(outputs.row(row))).collect();
             Judged { case: Case { name, group, truth: Answers::truth(values, index), prediction }, windows }
         };
-        let judged = split.cases(&self.rows).into_iter().map(judge).collect();
+        let cases = split.cases(&self.rows);
+        let time_blocks =
+            2 * cases.iter().filter(|(unit, _)| matches!(unit, Unit::Block { .. })).count() >= cases.len();
+        let judged = cases.into_iter().map(judge).collect();
 
         let mut evaluation = Evaluation::new(judged, answers.classes(), dataset);
         evaluation.folds = Some(split.folds.len());
-        evaluation.time_blocks = !split.blocked.is_empty();
-        if evaluation.time_blocks {
+        evaluation.time_blocks = time_blocks;
+        evaluation.caveats.extend(self.plan.caveats.iter().cloned());
+        if !split.blocked.is_empty() {
             evaluation.caveats.push(format!(
                 "There is only one group of {}, so blocks of time were held out, with gaps between them. That part \
                  of the score covers these recordings only, and new ones may do much worse.",

@@ -1,10 +1,12 @@
 //! A recipe, resolved for one data set: which windows to take, and which candidates the budget allows.
 //!
-//! A plan depends on the sizes of things and never on a signal's values, so outer folds can share it.
+//! A plan depends on sizes, and on whether the recordings are cycles. It learns nothing of the target, so outer folds
+//! can share it.
 
 use loadsift_learn::Stages;
 use loadsift_signal::features::{Denoise, Extractor, Family, Layout};
 
+use super::lengths::tie_to_target;
 use super::{Options, window_choice};
 use crate::dataset::Dataset;
 use crate::reader::{Pieces, Reader, map_windows, pieces_of};
@@ -37,6 +39,8 @@ pub(crate) struct Plan {
     /// Each candidate's index into `sources`, and its stages.
     pub candidates: Vec<(usize, Stages)>,
     pub notices: Vec<String>,
+    /// What limits the meaning of a score.
+    pub caveats: Vec<String>,
 }
 
 impl Source {
@@ -94,7 +98,15 @@ impl Plan {
                 windows.len()
             ));
         }
-        let mut plan = Self { windowing, windows, sources: Vec::new(), candidates: Vec::new(), notices };
+        let mut caveats = Vec::from_iter(windowing.caveat_on_short(dataset));
+        if let (Windowing::Whole { .. }, Some(share)) = (windowing, tie_to_target(dataset)) {
+            caveats.push(format!(
+                "The model sees how long each recording is, and the target explains {:.0}% of that. This is fair \
+                 only if each is one whole cycle; otherwise give a --window that all of them hold.",
+                100.0 * share
+            ));
+        }
+        let mut plan = Self { windowing, windows, sources: Vec::new(), candidates: Vec::new(), notices, caveats };
         plan.admit(dataset, recipe, options.seed, outputs)?;
         Ok(plan)
     }

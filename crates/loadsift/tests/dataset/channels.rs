@@ -77,3 +77,25 @@ fn a_model_refuses_another_rate_and_an_unknown_one() {
     // Whole numbers under `time` may be anything, so the option settles them.
     assert_eq!(predict_on(&at(1.0), &for_model(&["a"])).unwrap().notices, [""; 0]);
 }
+
+#[test]
+fn a_channel_in_another_unit_is_refused_but_not_one_spelled_otherwise() {
+    let folder = Folder::new();
+    folder.write("p/1.csv", csv("torque (Nm)", &[&noise(0, 50)]));
+    folder.write("q/1.csv", csv("torque (N·m)", &[&noise(1, 50)]));
+    assert!(folder.open(&at_1_khz()).is_ok());
+    folder.write("q/1.csv", csv("torque\n[kNm]", &[&noise(1, 50)]));
+    assert_says(folder.open(&at_1_khz()).unwrap_err(), &["q/1.csv", "is in `kNm`", "has `Nm`"]);
+    assert!(folder.open(&Options { channels: Some(vec!["torque".into()]), ..at_1_khz() }).is_ok());
+
+    let mut model = for_model(&["torque"]);
+    model.expect.iter_mut().for_each(|expected| expected.units = vec![Some("Nm".into())]);
+    assert_says(predict_on(&csv("torque (lbf ft)", &[&noise(1, 50)]), &model).unwrap_err(), &["the model has `Nm`"]);
+}
+
+#[test]
+fn a_gap_in_a_file_to_predict_is_mentioned() {
+    let time: Vec<_> = times(1000.0, 90).into_iter().filter(|t| !(0.02..0.06).contains(t)).collect();
+    let dataset = predict_on(&csv("time,a", &[&time, &noise(0, 50)]), &for_model(&["a"])).unwrap();
+    assert_says(dataset.notices.concat(), &["a gap at sample 20"]);
+}

@@ -81,3 +81,53 @@ fn a_numbered_label_of_a_log_is_not_a_channel() {
     let dataset = Dataset::labelled(&path, &Options { target: Some("Load".into()), ..at_1_khz() }).unwrap();
     assert_eq!((labels(&dataset), &dataset.channels[..]), (vec!["0", "1", "2"], &["x".to_owned()][..]));
 }
+
+#[test]
+fn a_log_whose_target_drifts_is_cut_into_equal_stretches_with_their_means() {
+    for step in [1e-6, 0.1] {
+        let efficiency: Vec<_> = (0..4100).map(|i| ((80.0 + f64::from(i) / 400.0) / step).round() * step).collect();
+        let folder = Folder::new();
+        let path = folder.write(
+            "log.csv",
+            csv(
+                "x,efficiency",
+                &[
+                    &noise(0, 4100),
+                    &efficiency
+                        .iter()
+                        .zip(noise(1, 4100))
+                        .map(|(e, shake)| e + step * shake.round())
+                        .collect::<Vec<_>>(),
+                ],
+            ),
+        );
+        let dataset = Dataset::labelled(&path, &Options { target: Some("efficiency".into()), ..at_1_khz() }).unwrap();
+        assert_eq!(samples(&dataset), noise(0, 4096).chunks(128).map(|stretch| [stretch]).collect::<Vec<_>>());
+        let Values::Numbers(means) = dataset.target.unwrap().values else { panic!("not numbers") };
+        assert!(
+            means.iter().zip(0..).all(|(mean, at)| (mean - 80.16 - 0.32 * f64::from(at)).abs() < 0.03),
+            "{means:?}"
+        );
+    }
+}
+
+#[test]
+fn a_folder_of_logs_has_a_group_for_each_or_by_a_column() {
+    let folder = Folder::new();
+    for day in 0..3 {
+        let row = |(i, x): (usize, &f64)| format!("{x},{},{}\n", ["idle", "full"][i / 20], day / 2);
+        let rows: String = noise(day, 40).iter().enumerate().map(row).collect();
+        folder.write(&format!("day{day}.csv"), format!("x,state,rig\n{rows}"));
+    }
+    let by_file = Options { target: Some("state".into()), ..at_1_khz() };
+    let dataset = folder.open(&by_file).unwrap();
+    assert_eq!((labels(&dataset), groups(&dataset)), (["idle", "full"].repeat(3), vec![0, 0, 1, 1, 2, 2]));
+    assert_eq!(groups(&folder.open(&Options { group_by: Some("Rig".into()), ..by_file }).unwrap()), [0, 0, 0, 0, 1, 1]);
+}
+
+#[test]
+fn folders_within_classes_are_offered_as_groups() {
+    let folder = Folder::with_signals(&["p/mon/1.csv", "p/tue/1.csv", "q/mon/1.csv"]);
+    assert_says(folder.open(&at_1_khz()).unwrap().notices.concat(), &["`mon`, `tue`", "--group-from '/(.+)/'"]);
+    assert_eq!(groups(&folder.open(&Options { group_from: Some("/(.+)/".into()), ..at_1_khz() }).unwrap()), [0, 1, 0]);
+}

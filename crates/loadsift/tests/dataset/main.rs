@@ -70,7 +70,7 @@ fn at_1_khz() -> Options {
 
 fn for_model(channels: &[&str]) -> Options {
     let channels = channels.iter().map(|name| name.to_string()).collect();
-    Options { expect: Some(Expected { channels, sample_rate: 1000.0 }), ..at_1_khz() }
+    Options { expect: Some(Expected { channels, sample_rate: 1000.0, ..Expected::default() }), ..at_1_khz() }
 }
 
 fn samples(dataset: &Dataset) -> Vec<Vec<Vec<f64>>> {

@@ -14,6 +14,7 @@ fn a_manifest_from_a_spreadsheet_reads_like_a_clean_one() {
         CLEAN.replace(',', "\t").replace('\n', "\r\n"),
         CLEAN.replace(',', " , ").replace('\n', ",,\n") + ",,,\n",
         CLEAN.replace("file,sample_rate,group,load", "\u{feff}File,Sample Rate (Hz),GROUP,load"),
+        CLEAN.replace("file,sample_rate,group", "File name,sample_rate,Group ID"),
         CLEAN.replace('/', "\\"),
         CLEAN.replace("runs/", r"C:\Users\rig\RUNS\").replace(".csv", ".CSV"),
         CLEAN.replace("d.csv,1000,g2,High", "d.csv,1000,G2 ,high "),
@@ -104,4 +105,28 @@ fn a_missing_value_outside_the_stretch_does_no_harm() {
     folder.write("a.csv", "x,y\n1.5,\n2,1\n4,3\n3,2\nn/a,7\n");
     let dataset = folder.with_manifest("file,channels,start,length,c\na.csv,x,0,2,p\na.csv,y,2,3,q").unwrap();
     assert_eq!(samples(&dataset), [[vec![1.5, 2.0]], [vec![3.0, 2.0, 7.0]]]);
+}
+
+#[test]
+fn the_unit_of_a_stretch_is_heeded() {
+    let folder = Folder::with_signals(&FILES);
+    let timed = folder.with_manifest("file,Start (ms),Length (s),y\nruns/a.csv,10,0.05,p\nruns/b.csv,0,0.1,q").unwrap();
+    assert_eq!(samples(&timed), [[&noise(0, 100)[10..60]], [&noise(1, 100)[..]]]);
+    let workpieces = folder.with_manifest("file,Length (mm)\nruns/a.csv,30\nruns/b.csv,40").unwrap();
+    assert_eq!((labels(&workpieces), workpieces.recordings[0].length), (vec!["30", "40"], 100));
+}
+
+#[test]
+fn any_column_can_hold_the_groups() {
+    let folder = Folder::with_signals(&FILES);
+    let path = folder.write("list.csv", CLEAN.replace("group", "bearing"));
+    let open = |group_by: Option<&str>| {
+        Dataset::labelled(
+            &path,
+            &Options { target: Some("load".into()), group_by: group_by.map(Into::into), ..at_1_khz() },
+        )
+    };
+    assert_eq!(groups(&open(Some("bearing")).unwrap()), [0, 0, 1, 1]);
+    assert_says(open(None).unwrap().notices.concat(), &["--group-by"]);
+    assert_says(open(Some("day")).unwrap_err(), &["no column `day`"]);
 }

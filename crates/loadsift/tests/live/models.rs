@@ -39,8 +39,10 @@ fn classifier(length: fn(usize) -> usize) -> Arc<Model> {
 }
 
 fn trained(recordings: Vec<Vec<Vec<f64>>>, values: Values, family: &str) -> Arc<Model> {
+    let is_even = recordings.iter().all(|recording| recording[0].len() == recordings[0][0].len());
+    let window = if is_even { WINDOW.to_string() } else { "'recording'".to_owned() };
     let recipe = format!(
-        "window.length = {WINDOW}\nfeatures = [{{ family = '{family}' }}]\nscale.method = 'standard'\nmodel.method = 'ridge'"
+        "window.length = {window}\nfeatures = [{{ family = '{family}' }}]\nscale.method = 'standard'\nmodel.method = 'ridge'"
     );
     let (names, target) = (vec!["x".to_owned(), "y".to_owned()], Target { name: "load".to_owned(), values });
     let dataset = Dataset::from_memory(recordings, names, 1000.0, Some(target), None).unwrap();

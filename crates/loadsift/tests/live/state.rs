@@ -16,7 +16,7 @@ fn states(windows: &str, settings: &Settings) -> String {
             stream.silence();
         } else {
             let update = stream.push(&slices(&signal, 0..WINDOW)).unwrap().remove(0);
-            assert_eq!(update.changed, update.state != before);
+            assert_eq!(update.changed, run == 0 || update.state != before);
         }
         stream.state().to_string().remove(0)
     };

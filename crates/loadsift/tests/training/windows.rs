@@ -1,10 +1,11 @@
 //! How recordings of each length are cut, in training and in prediction.
 
+use loadsift::dataset::Values;
 use loadsift::recipe::Length;
 use loadsift::train::Options;
-use loadsift::{Answer, Silent, Trainer, Windowing};
+use loadsift::{Answer, Dataset, Recipe, Silent, Trainer, Windowing};
 
-use crate::machines::{RATE, fit, hum, recipe, three_loads};
+use crate::machines::{RATE, dataset, fit, hum, recipe, three_loads, train};
 
 #[test]
 fn recordings_that_hold_fewer_than_two_windows_become_the_window() {
@@ -76,19 +77,8 @@ fn another_rate_a_missing_channel_and_a_nan_are_refused() {
 }
 
 #[test]
-fn a_stub_among_long_recordings_is_named_rather_than_let_set_the_window() {
-    let dataset = three_loads([3000, 3000, 3000, 3000, 40, 3000, 3000]);
-    let train = |window| {
-        Trainer::new(&dataset, Options { window, evaluate: false, seed: 0 }, &Silent).train(&recipe("512", "ridge"))
-    };
-    let error = train(None).err().unwrap().to_string();
-    assert!(error.starts_with("recording 4: has 40 samples") && error.contains("3000"), "{error}");
-    assert_eq!(train(Some(Length::Samples(40))).unwrap().model.about().window, Windowing::Fixed { length: 40 });
-}
-
-#[test]
 fn a_list_of_lengths_is_halved_until_lone_recordings_can_be_scored() {
-    let training = crate::machines::train(&three_loads([500; 3]), &recipe("[256, 2048]", "ridge"));
+    let training = train(&three_loads([500; 3]), &recipe("[256, 2048]", "ridge"));
     assert_eq!(training.model.about().window, Windowing::Fixed { length: 125 });
     assert!(training.evaluation.unwrap().time_blocks);
 }
@@ -99,4 +89,42 @@ fn a_length_is_samples_or_any_unit_of_time() {
     let found = ["64", "0.6s", "250 ms", "30min", "1H", "Recording", "3 recording", "-1s", "s"].map(samples);
     assert_eq!(found[..5], [64, 60, 25, 180_000, 360_000].map(|samples| Some(Some(samples))));
     assert_eq!(found[5..], [Some(None), None, None, None]);
+}
+
+#[test]
+fn a_recording_that_was_cut_off_is_named_and_left_out_of_training_and_scores() {
+    let dataset = three_loads((0..15).map(|run| if run == 4 { 300 } else { 3000 }));
+    let training = train(&dataset, &recipe("512", "ridge"));
+    let about = training.model.about();
+    assert_eq!((about.window, about.recordings), (Windowing::Fixed { length: 512 }, 14));
+    for evaluation in [training.model.evaluate(&dataset, &Silent).unwrap(), training.evaluation.unwrap()] {
+        assert_eq!(evaluation.recordings.count(), 14);
+        assert!(evaluation.caveats.concat().contains("too short for a window of 512 samples: `recording 4`"));
+    }
+}
+
+/// Three classes that differ only in how long they were recorded, on a `course` from start to end.
+fn told_by_length(course: fn(f64) -> f64) -> Dataset {
+    let signal = |run: usize| {
+        let length = 1000 + 300 * (run % 3) + run;
+        hum(80.0, length, run).iter().enumerate().map(|(at, x)| x + course(at as f64 / length as f64)).collect()
+    };
+    dataset((0..45).map(signal).collect(), Values::classes(&["a", "b", "c"].repeat(15)), None)
+}
+
+#[test]
+fn the_length_of_a_steady_recording_cannot_be_learnt() {
+    let training = train(&told_by_length(|_| 0.0), &Recipe::find("auto").unwrap());
+    assert_eq!(training.model.about().window, Windowing::Fixed { length: 500 });
+    let accuracy = training.evaluation.unwrap().recordings.value();
+    assert!(accuracy < 0.55, "{accuracy}");
+}
+
+#[test]
+fn cycles_are_taken_whole_with_a_caveat_where_their_length_tells_the_target() {
+    let training = train(&told_by_length(|time| 3.0 * time), &recipe("2048", "ridge"));
+    assert!(matches!(training.model.about().window, Windowing::Whole { shortest: 1000, .. }));
+    assert!(training.evaluation.unwrap().caveats[0].contains("sees how long each recording is"));
+    let by_chance = train(&three_loads((0..41).map(|run| 400 + 10 * run)), &recipe("'recording'", "ridge"));
+    assert_eq!(by_chance.evaluation.unwrap().caveats, [""; 0]);
 }

@@ -63,6 +63,9 @@ fn how_well(evaluation: &Evaluation, target: &str) -> Answer {
             rounded(score.mae)
         ),
     };
+    if let Some(balanced) = score.balanced_if_other() {
+        words += &format!(" With each class counting alike, that is {}.", percent(balanced));
+    }
     if evaluation.folds.is_some() && !evaluation.time_blocks {
         words += " Each was judged by a model trained without its group.";
     }

@@ -163,7 +163,8 @@ fn a_model_of_whole_recordings_takes_each_json_block_as_one() {
         sandbox.write(&format!("runs/low/{run}.csv"), signal_csv(&low(2)[run..150 + 10 * run]));
         sandbox.write(&format!("runs/high/{run}.csv"), signal_csv(&high(2)[run..150 + 10 * run]));
     }
-    sandbox.run("train runs --recipe quick.toml --no-evaluate -o m.loadsift").succeeds();
+    sandbox.write("whole.toml", crate::sandbox::QUICK_RECIPE.replace("128", "'recording'"));
+    sandbox.run("train runs --recipe whole.toml --no-evaluate -o m.loadsift").succeeds();
     let ended = piped(&sandbox, "", json_lines([json!(low(2)[..140]), json!([1, 2]), json!(high(2)[..190])]));
     assert_eq!(field(&ended.lines, "start"), [0, 142]);
     assert_eq!(field(&ended.lines, "prediction"), ["low", "high"]);

@@ -1,0 +1,177 @@
+//! A table with a row for each recording.
+
+use std::path::{Path, PathBuf};
+
+use loadsift_formats::names::{fold, listed, lists_files, quoted, split_unit};
+use loadsift_formats::{Row, Table, TimeUnit, read_table_with};
+use serde::{Deserialize, Serialize};
+
+use super::listing::{Entry, Listing, children, table_options};
+use super::options::Purpose;
+use super::target::{self, Label};
+use super::{Error, Options, Result};
+
+/// A `start` or a `length`.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) enum Extent {
+    Samples(usize),
+    Seconds(f64),
+}
+
+impl Extent {
+    pub fn samples(self, rate: Option<f64>) -> Result<usize, String> {
+        match (self, rate) {
+            (Self::Samples(count), _) => Ok(count),
+            (Self::Seconds(seconds), Some(rate)) => Ok((seconds * rate).round() as usize),
+            (Self::Seconds(_), None) => Err("its stretch is given as a time, which needs --sample-rate".to_owned()),
+        }
+    }
+}
+
+impl Listing {
+    pub(super) fn add_manifest(&mut self, path: &Path, options: &Options, purpose: Purpose) -> Result<()> {
+        let table = read_table_with(path, &table_options(options))?;
+        let manifest = Manifest::new(path, &table, options)?;
+        if table.rows.is_empty() {
+            return Err(Error::unfit(path.display(), "the manifest lists no recordings"));
+        }
+        let candidates = manifest.possible_targets();
+        let names: Vec<_> = candidates.iter().map(|&column| table.columns[column].clone()).collect();
+        let target = target::choose(&names, options, purpose).map_err(|cause| Error::unfit(path.display(), cause))?;
+        if target.is_none() && purpose == Purpose::Inspect && names.len() > 1 {
+            self.notices.push(format!("to count by class, give --target: one of {}", listed(&names)));
+        }
+        if target.is_some() && names.len() > 1 && manifest.group.is_none() && options.group_from.is_none() {
+            self.notices.push(
+                "each file is a group of its own; if a column says which share a bearing or a day, give --group-by"
+                    .to_owned(),
+            );
+        }
+        self.target = target.map(|index| names[index].clone());
+        for row in &table.rows {
+            self.entries.push(manifest.entry(row, target.map(|index| candidates[index]), options)?);
+        }
+        let says_yes = |cell: &str| ["yes", "true", "1", "y"].contains(&fold(cell).as_str());
+        self.simulated |= manifest.simulated.is_some_and(|c| table.rows.iter().any(|row| says_yes(&row.cells[c])));
+        Ok(())
+    }
+}
+
+/// A manifest, and where its columns are.
+struct Manifest<'a> {
+    path: &'a Path,
+    table: &'a Table,
+    file: usize,
+    group: Option<usize>,
+    simulated: Option<usize>,
+    /// `channels`, `sample_rate`, `start` and `length`.
+    locators: [Option<usize>; 4],
+}
+
+impl<'a> Manifest<'a> {
+    fn new(path: &'a Path, table: &'a Table, options: &Options) -> Result<Self> {
+        let by_other_name = |error| table.columns.iter().position(|name| lists_files(name)).ok_or(error);
+        let file = table.require("file").or_else(by_other_name)?;
+        let named_group = options.group_by.as_deref().map(|name| table.require(name)).transpose()?;
+        let group = named_group.or(table.column("group")).or(table.column("group id"));
+        // `Length (mm)` is the workpiece's.
+        let extent = |name| {
+            table.column(name).filter(|&column| {
+                let is_count = |unit: &str| ["samples", "sample", "points", "pts", "n", "#"].contains(&&*fold(unit));
+                split_unit(&table.columns[column])
+                    .1
+                    .is_none_or(|unit| is_count(unit) || unit.parse::<TimeUnit>().is_ok())
+            })
+        };
+        let locators = [table.column("channels"), table.column("sample_rate"), extent("start"), extent("length")];
+        Ok(Self { path, table, file, group, simulated: table.column("simulated"), locators })
+    }
+
+    fn possible_targets(&self) -> Vec<usize> {
+        let Table { columns, rows, .. } = self.table;
+        let reserved =
+            [&[Some(self.file), self.group, self.simulated, self.table.column("group")], &self.locators[..]].concat();
+        let is_filled =
+            |column: usize| !columns[column].is_empty() && rows.iter().any(|row| !row.cells[column].is_empty());
+        (0..columns.len()).filter(|&column| !reserved.contains(&Some(column)) && is_filled(column)).collect()
+    }
+
+    fn entry(&self, row: &Row, target: Option<usize>, options: &Options) -> Result<Entry> {
+        let [channels, rate, start, length] = self.locators.map(|column| column.filter(|&c| !row.cells[c].is_empty()));
+        let names = |column: usize| {
+            row.cells[column].split(';').map(str::trim).filter(|n| !n.is_empty()).map(String::from).collect()
+        };
+        let hertz = |column: usize| {
+            let unit = if fold(&self.table.columns[column]).contains("khz") { 1e3 } else { 1.0 };
+            self.number(row, column, "a rate above 0", |rate| rate > 0.0).map(|rate| rate * unit)
+        };
+        let label = |column: usize| {
+            let number = self.table.number(row, column);
+            let number = number.map_err(|error| (self.path.display().to_string(), error.problem.to_string()));
+            Ok::<_, Error>(Label { text: self.text(row, column, "a label or a number")?, number })
+        };
+        let group = self.group.filter(|_| options.group_from.is_none());
+        let file = self.text(row, self.file, "a file name")?;
+        Ok(Entry {
+            path: locate(self.path.parent().unwrap_or(Path::new("")), &file),
+            inner_path: file.replace('\\', "/"),
+            file,
+            line: Some(format!("{}, line {}", self.path.display(), row.line)),
+            channels: channels.map(names).filter(|names: &Vec<_>| !names.is_empty()),
+            sample_rate: rate.map(hertz).transpose()?,
+            start: start.map(|column| self.extent(row, column, 0.0)).transpose()?,
+            length: length.map(|column| self.extent(row, column, 1.0)).transpose()?,
+            group: group.map(|column| self.text(row, column, "the name of a group")).transpose()?,
+            label: target.map(label).transpose()?,
+            given_alone: false,
+        })
+    }
+
+    fn extent(&self, row: &Row, column: usize, least: f64) -> Result<Extent> {
+        let unit = split_unit(&self.table.columns[column]).1.and_then(|unit| unit.parse::<TimeUnit>().ok());
+        Ok(match unit {
+            Some(unit) => Extent::Seconds(unit.seconds * self.number(row, column, "a time from 0", |t| t >= 0.0)?),
+            None => {
+                let expected = format!("a whole number from {least}");
+                Extent::Samples(self.number(row, column, &expected, |n| n >= least && n.fract() == 0.0)? as usize)
+            }
+        })
+    }
+
+    fn text(&self, row: &Row, column: usize, expected: &str) -> Result<String> {
+        let cell = &row.cells[column];
+        let is_missing = ["", "n/a", "#n/a", "nan"].iter().any(|word| cell.eq_ignore_ascii_case(word));
+        if is_missing { Err(self.wrong(row, column, expected)) } else { Ok(cell.clone()) }
+    }
+
+    fn number(&self, row: &Row, column: usize, expected: &str, is_sound: impl Fn(f64) -> bool) -> Result<f64> {
+        let value = self.table.number(row, column)?;
+        if is_sound(value) { Ok(value) } else { Err(self.wrong(row, column, expected)) }
+    }
+
+    fn wrong(&self, row: &Row, column: usize, expected: &str) -> Error {
+        let (name, cell) = (quoted(&self.table.columns[column]), &row.cells[column]);
+        let found = if cell.is_empty() { "an empty cell".to_owned() } else { quoted(cell) };
+        self.table.error_at(row, format!("expected {expected} in column {name}, but found {found}")).into()
+    }
+}
+
+/// Where a manifest's `file` is. A manifest made on Windows has backslashes, may differ from the disk in letter
+/// case, and may name a drive, in which case the longest ending that exists beside the manifest is meant.
+fn locate(folder: &Path, file: &str) -> PathBuf {
+    let as_given = folder.join(file);
+    if as_given.exists() {
+        return as_given;
+    }
+    let parts: Vec<_> = file.split(['/', '\\']).collect();
+    let step = |folder: PathBuf, part: &&str| {
+        let same_name =
+            |child: &PathBuf| child.file_name().is_some_and(|name| fold(&name.to_string_lossy()) == fold(part));
+        let alike =
+            || <[_; 1]>::try_from(children(&folder).ok()?.into_iter().filter(same_name).collect::<Vec<_>>()).ok();
+        Some(folder.join(part)).filter(|exact| exact.exists()).or_else(|| alike().map(|[only]| only))
+    };
+    let from_other_machine = parts[0].ends_with(':') || file.starts_with(r"\\");
+    let starts = 0..if from_other_machine { parts.len() } else { usize::from(!file.starts_with('/')) };
+    starts.into_iter().find_map(|start| parts[start..].iter().try_fold(folder.to_owned(), step)).unwrap_or(as_given)
+}
