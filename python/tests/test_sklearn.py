@@ -189,3 +189,8 @@ def test_a_column_of_a_huge_scale_does_not_blunt_ridge():
 def test_a_grid_takes_the_names_of_gamma():
     x, y = np.random.default_rng(0).normal(size=(40, 4)), np.arange(40) % 2
     assert set(ours.SVCSearch(C=[1], gamma=["auto", 2]).fit(x, y).cv_results_["param_gamma"]) == {0.25, 2}
+
+
+def test_a_nan_is_named_by_its_place():
+    with pytest.raises(ValueError, match="row 3, column 0 is NaN"):
+        ours.SVC().fit(np.where(np.arange(len(X))[:, None] == 3, np.nan, X), LABELS)

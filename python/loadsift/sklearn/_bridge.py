@@ -101,14 +101,17 @@ class Learner(Estimator):
 
     def fit(self: AnyLearner, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> AnyLearner:
         """Learns from the rows of X. Whatever is held out on the way is held out by whole `groups`."""
-        rows, target = validate_data(self, X, y, y_numeric=not is_classifier(self))
+        if self._is_plain(X) and type(y) is np.ndarray and y.ndim == 1 and y.dtype.kind == "i":
+            rows, target = self._training_rows(X), y
+        else:
+            rows, target = validate_data(self, X, y, y_numeric=not is_classifier(self))
         classes = None
         if is_classifier(self):
             check_classification_targets(target)
             self.classes_, target = np.unique(target, return_inverse=True)
             if (classes := len(self.classes_)) == 1:
                 raise ValueError(f"y has 1 class, {self.classes_[0]}, but a classifier needs at least two")
-        check_consistent_length(rows, groups)
+        check_consistent_length(rows, target, groups)
         units = None if groups is None else np.unique(groups, return_inverse=True)[1].astype(np.uintp)
         samples = (floats(rows, "X"), floats(target, "y"), classes, units)
         self._fitted = self._explained(lambda: self._learn(samples))
@@ -171,7 +174,8 @@ class Regressor(RegressorMixin, Learner):
 def rbf_gamma(gamma: Any, X: Floats) -> Any:
     """The width of the kernel exp(−gamma·d²), under scikit-learn's names for the usual ones."""
     if isinstance(gamma, str) and gamma == "scale":
-        return 1 / (X.shape[1] * (float(X.var()) or 1.0))
+        variance = float(X.var())  # NaN where X has one, which the learner then names.
+        return 1 / (X.shape[1] * (variance if variance > 0 else 1.0))
     return 1 / X.shape[1] if gamma is None or (isinstance(gamma, str) and gamma == "auto") else gamma
 
 

@@ -1,12 +1,11 @@
 //! t-SNE (van der Maaten and Hinton 2008) in two dimensions, for pictures.
-//!
-//! Attraction comes from each row's nearest neighbours. Repulsion is summed over all pairs, sixteen at a time, which at
-//! the size of a picture is faster than a tree.
 
-use fearless_simd::{Level, dispatch, f32x16, prelude::*};
+mod forces;
+
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
+use self::forces::{Pulls, WIDTH, attraction, repulsion};
 use crate::keys::Domain;
 use crate::numeric::dense::{product, row_products};
 use crate::numeric::krylov::top_eigen;
@@ -20,8 +19,6 @@ const MOST_ROWS: usize = 10_000;
 const EXAGGERATION: f32 = 12.0;
 /// The spread at the start, below which the layout is never let shrink.
 const LEAST_SPREAD: f32 = 1e-4;
-const ROWS_PER_TASK: usize = 256;
-const WIDTH: usize = 16;
 
 /// The settings of t-SNE.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,9 +36,6 @@ impl Default for Tsne {
     }
 }
 
-/// A row's neighbours, and how strongly each attracts it, in whole vectors.
-type Pulls = Vec<([u32; WIDTH], [f32; WIDTH])>;
-
 impl Tsne {
     pub(super) fn embed(&self, x: &Matrix, seed: u64) -> Result<Matrix> {
         Domain::Positive.check("perplexity", self.perplexity)?;
@@ -54,23 +48,14 @@ impl Tsne {
         let mut places = start(x, seed)?;
         let rate = (rows as f32 / EXAGGERATION).max(200.0);
         let (mut steps, mut gains) = (vec![[0.0_f32; 2]; rows], vec![[1.0_f32; 2]; rows]);
-        let mut forces = vec![Forces::default(); rows];
         for iteration in 0..self.iterations {
             let (exaggeration, momentum) =
                 if iteration < self.iterations / 4 { (EXAGGERATION, 0.5) } else { (1.0, 0.8) };
-            let layout = Layout::new(&places);
-            parallel::map_chunks(&mut forces, ROWS_PER_TASK, |chunk, forces| {
-                dispatch!(Level::new(), simd => {
-                    for (row, forces) in (chunk * ROWS_PER_TASK..).zip(forces) {
-                        *forces = layout.forces(simd, &places, places[row], &pulls[row]);
-                    }
-                });
-            });
-            // Each row is at distance zero from itself, which adds 1.
-            let closeness = (forces.iter().map(|forces| forces.closeness - 1.0).sum::<f32>()).max(1e-12);
-            for (row, forces) in forces.iter().enumerate() {
-                for axis in 0..2 {
-                    let slope = exaggeration * forces.pull[axis] - forces.push[axis] / closeness;
+            let (pulled, [push_x, push_y, closeness]) = (attraction(&places, &pulls), repulsion(&places));
+            let closeness = closeness[..rows].iter().sum::<f32>().max(1e-12);
+            for (row, pull) in pulled.iter().enumerate() {
+                for (axis, push) in [push_x[row], push_y[row]].into_iter().enumerate() {
+                    let slope = exaggeration * pull[axis] - push / closeness;
                     let (step, gain) = (&mut steps[row][axis], &mut gains[row][axis]);
                     *gain = if slope * *step < 0.0 { *gain + 0.2 } else { (*gain * 0.8).max(0.01) };
                     *step = momentum * *step - rate * *gain * slope;
@@ -153,63 +138,4 @@ fn start(x: &Matrix, seed: u64) -> Result<Vec<[f32; 2]>> {
     let mut place =
         |row: usize, axis: usize| found.vectors.row(axis)[row] * scales[axis] + random.random_range(-1e-6..1e-6);
     Ok((0..x.rows()).map(|row| [0, 1].map(|axis| place(row, axis) as f32)).collect())
-}
-
-#[derive(Clone, Copy, Default)]
-struct Forces {
-    pull: [f32; 2],
-    push: [f32; 2],
-    /// The sum of 1 / (1 + d²) over all rows.
-    closeness: f32,
-}
-
-/// The places, one axis after the other, padded with points too far away to matter.
-struct Layout([Vec<f32>; 2]);
-
-impl Layout {
-    fn new(places: &[[f32; 2]]) -> Self {
-        let padding = std::iter::repeat_n(1e9, places.len().next_multiple_of(WIDTH) - places.len());
-        Self([0, 1].map(|axis| places.iter().map(|place| place[axis]).chain(padding.clone()).collect()))
-    }
-
-    #[inline(always)]
-    fn forces<S: Simd>(&self, simd: S, places: &[[f32; 2]], place: [f32; 2], pulls: &Pulls) -> Forces {
-        let ([xs, ys], zero) = (&self.0, f32x16::splat(simd, 0.0));
-        let (mut pull, mut push, mut closeness) = ([zero; 2], [zero; 2], zero);
-        for (x, y) in xs.as_chunks().0.iter().zip(ys.as_chunks().0) {
-            let (dx, dy, close) = separation(simd, place, x, y);
-            push = [(close * close).mul_add(dx, push[0]), (close * close).mul_add(dy, push[1])];
-            closeness += close;
-        }
-        for (others, strengths) in pulls {
-            // Fetching both axes of a place at once halves the scattered loads.
-            let mut fetched = [[0.0; 2]; WIDTH];
-            for (fetched, &other) in fetched.iter_mut().zip(others) {
-                *fetched = places[(other as usize).min(places.len() - 1)];
-            }
-            let (first, second) = fetched.as_flattened().split_at(WIDTH);
-            let (x, y) = f32x16::from_slice(simd, first).deinterleave(f32x16::from_slice(simd, second));
-            let (dx, dy, close) = separation(simd, place, &x, &y);
-            let strength = close * f32x16::load_array_ref(simd, strengths);
-            pull = [strength.mul_add(dx, pull[0]), strength.mul_add(dy, pull[1])];
-        }
-        Forces {
-            pull: [pull[0].reduce_sum(), pull[1].reduce_sum()],
-            push: [push[0].reduce_sum(), push[1].reduce_sum()],
-            closeness: closeness.reduce_sum(),
-        }
-    }
-}
-
-/// The offsets of `place` from sixteen others, and 1 / (1 + d²) to the few digits that a picture needs.
-#[inline(always)]
-fn separation<S: Simd>(
-    simd: S,
-    place: [f32; 2],
-    x: &[f32; WIDTH],
-    y: &[f32; WIDTH],
-) -> (f32x16<S>, f32x16<S>, f32x16<S>) {
-    let dx = f32x16::splat(simd, place[0]) - f32x16::load_array_ref(simd, x);
-    let dy = f32x16::splat(simd, place[1]) - f32x16::load_array_ref(simd, y);
-    (dx, dy, dx.mul_add(dx, dy.mul_add(dy, 1.0)).approximate_recip())
 }
