@@ -76,7 +76,9 @@ pub fn map_flat<'py>(
     work: Work,
     job: impl Fn(&[f64]) -> Result<Vec<f64>> + Sync,
 ) -> PyResult<Flat<'py>> {
-    let mut arrays = map(signals, threads, work, |signal, _| job(signal))?;
-    let joined = if arrays.len() == 1 { arrays.remove(0) } else { arrays.concat() };
-    Ok(PyArray1::from_vec(signals.py(), joined))
+    Ok(joined(signals.py(), map(signals, threads, work, |signal, _| job(signal))?))
+}
+
+pub fn joined(py: Python, mut arrays: Vec<Vec<f64>>) -> Flat {
+    PyArray1::from_vec(py, if arrays.len() == 1 { arrays.remove(0) } else { arrays.concat() })
 }

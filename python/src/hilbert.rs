@@ -11,10 +11,9 @@ const TRANSFORM: Work = Work::Serial { nanoseconds: 20 };
 /// The amplitudes, and the frequencies in cycles per sample.
 #[pyfunction]
 pub fn instantaneous<'py>(signals: Signals<'py>, threads: Argument) -> PyResult<(Flat<'py>, Flat<'py>)> {
-    Ok((
-        batch::map_flat(&signals, threads, TRANSFORM, hilbert::amplitude)?,
-        batch::map_flat(&signals, threads, TRANSFORM, |signal| hilbert::frequency(signal, 1.0))?,
-    ))
+    let both = batch::map(&signals, threads, TRANSFORM, |signal, _| hilbert::instantaneous(signal, 1.0))?;
+    let (amplitudes, frequencies) = both.into_iter().unzip();
+    Ok((batch::joined(signals.py(), amplitudes), batch::joined(signals.py(), frequencies)))
 }
 
 #[pyfunction]

@@ -5,9 +5,14 @@
 
 use std::collections::HashMap;
 
+use rayon::prelude::*;
+
 use crate::axis::{self, Heading};
 use crate::limits::{self, Budget};
 use crate::{Channel, Problem, ReadOptions, Result, Role, SignalFile, names};
+
+/// The fewest values of a matrix whose columns are taken out in parallel.
+const WORTH_THREADS: usize = 1 << 18;
 
 pub(crate) struct Arrays<'a> {
     file: SignalFile,
@@ -107,7 +112,11 @@ impl<'a> Arrays<'a> {
                 true => values[index..].iter().step_by(columns).copied().collect(),
                 false => values[index * columns..][..columns].to_vec(),
             };
-            let named = channel_names.into_iter().enumerate();
+            let named = channel_names.into_par_iter().enumerate().with_min_len(if values.len() < WORTH_THREADS {
+                width
+            } else {
+                1
+            });
             let columns = named.map(|(index, name)| (Heading::Unnamed, channel(name, column(index))));
             self.file.add_columns(columns.collect(), self.options);
         }

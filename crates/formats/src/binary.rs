@@ -88,24 +88,23 @@ impl Scalar {
 
     /// Appends the number at the start of `bytes`, and each whole one that lies `stride` bytes after the last.
     pub fn decode_into(self, samples: &mut Vec<f64>, bytes: &[u8], stride: usize, endian: Endian) {
-        let values = bytes.windows(self.size()).step_by(stride);
         macro_rules! decode {
             ($number:ty) => {
-                samples.extend(values.map(|value| <$number>::from_le_bytes(little(value, endian)) as f64))
+                extend(samples, bytes, stride, endian, |value| <$number>::from_le_bytes(value) as f64)
             };
         }
         let three_bytes = |[low, middle, high]: [u8; 3]| f64::from(i32::from_le_bytes([0, low, middle, high]) >> 8);
         match self {
             Self::I8 => decode!(i8),
             Self::I16 => decode!(i16),
-            Self::I24 => samples.extend(values.map(|value| three_bytes(little(value, endian)))),
+            Self::I24 => extend(samples, bytes, stride, endian, three_bytes),
             Self::I32 => decode!(i32),
             Self::I64 => decode!(i64),
             Self::U8 => decode!(u8),
             Self::U16 => decode!(u16),
             Self::U32 => decode!(u32),
             Self::U64 => decode!(u64),
-            Self::F16 => samples.extend(values.map(|value| half::f16::from_le_bytes(little(value, endian)).to_f64())),
+            Self::F16 => extend(samples, bytes, stride, endian, |value| half::f16::from_le_bytes(value).to_f64()),
             Self::F32 => decode!(f32),
             Self::F64 => decode!(f64),
         }
@@ -115,5 +114,19 @@ impl Scalar {
         let mut samples = Vec::new();
         self.decode_into(&mut samples, bytes, self.size(), endian);
         samples
+    }
+}
+
+/// The usual case, with nothing between the values and nothing to turn round, gets a loop that can be vectorised.
+fn extend<const N: usize>(
+    samples: &mut Vec<f64>,
+    bytes: &[u8],
+    stride: usize,
+    endian: Endian,
+    number: impl Fn([u8; N]) -> f64,
+) {
+    match endian {
+        Endian::Little if stride == N => samples.extend(bytes.as_chunks().0.iter().map(|&value| number(value))),
+        _ => samples.extend(bytes.windows(N).step_by(stride).map(|value| number(little(value, endian)))),
     }
 }

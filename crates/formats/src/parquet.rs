@@ -17,6 +17,22 @@ struct Table {
     budget: Budget,
 }
 
+/// Some rows of a column. Only those at the level `present` have a value, or all if there are no levels.
+struct Batch<'a, T> {
+    rows: usize,
+    levels: &'a [i16],
+    present: i16,
+    values: &'a [T],
+}
+
+impl<T> Batch<'_, T> {
+    fn by_row(&self) -> impl Iterator<Item = Option<&T>> {
+        let (mut values, is_present) =
+            (self.values.iter(), |row| self.levels.get(row).is_none_or(|&level: &i16| level == self.present));
+        (0..self.rows).map(move |row| is_present(row).then(|| values.next()).flatten())
+    }
+}
+
 pub(crate) fn read(bytes: Vec<u8>, options: &ReadOptions) -> Result<SignalFile, Problem> {
     let budget = Budget::for_file_of(bytes.len());
     let mut table = Table { reader: SerializedFileReader::new(bytes.into()).map_err(Problem::damaged)?, budget };
@@ -74,39 +90,53 @@ impl Table {
         let unsigned = matches!(column.converted_type(), ConvertedType::UINT_32 | ConvertedType::UINT_64);
         let divisor =
             if column.converted_type() == ConvertedType::DECIMAL { 10_f64.powi(column.type_scale()) } else { 1.0 };
-        let (mut samples, mut start) = (Vec::new(), None);
+        let mut start = None;
         // Times are counted from the first, since an `f64` cannot hold nanoseconds since 1970.
         let mut whole = |value: i128| match seconds {
             Some(seconds) => (value - *start.get_or_insert(value)) as f64 * seconds,
             None => value as f64 / divisor,
         };
-        let mut push = |value: Option<f64>| samples.push(value.unwrap_or(f64::NAN));
         match column.physical_type() {
-            Type::BOOLEAN => self.each::<BoolType>(index, |x| push(x.map(|&x| f64::from(x)))),
-            Type::FLOAT => self.each::<FloatType>(index, |x| push(x.map(|&x| f64::from(x)))),
-            Type::DOUBLE => self.each::<DoubleType>(index, |x| push(x.copied())),
-            Type::INT32 if unsigned => self.each::<Int32Type>(index, |x| push(x.map(|&x| f64::from(x as u32)))),
-            Type::INT64 if unsigned => self.each::<Int64Type>(index, |x| push(x.map(|&x| x as u64 as f64))),
-            Type::INT32 => self.each::<Int32Type>(index, |x| push(x.map(|&x| whole(x.into())))),
-            Type::INT64 => self.each::<Int64Type>(index, |x| push(x.map(|&x| whole(x.into())))),
-            _ => self.each::<Int96Type>(index, |x| push(x.map(|x| whole(x.to_nanos().into())))),
-        }?;
+            Type::BOOLEAN => self.converted::<BoolType>(index, |&x| f64::from(x)),
+            Type::FLOAT => self.converted::<FloatType>(index, |&x| f64::from(x)),
+            Type::DOUBLE => self.converted::<DoubleType>(index, |&x| x),
+            Type::INT32 if unsigned => self.converted::<Int32Type>(index, |&x| f64::from(x as u32)),
+            Type::INT64 if unsigned => self.converted::<Int64Type>(index, |&x| x as u64 as f64),
+            Type::INT32 => self.converted::<Int32Type>(index, |&x| whole(x.into())),
+            Type::INT64 => self.converted::<Int64Type>(index, |&x| whole(x.into())),
+            _ => self.converted::<Int96Type>(index, |x| whole(x.to_nanos().into())),
+        }
+    }
+
+    /// A null is NaN.
+    fn converted<T: DataType>(
+        &mut self,
+        index: usize,
+        mut number: impl FnMut(&T::T) -> f64,
+    ) -> Result<Vec<f64>, Problem> {
+        let mut samples = Vec::new();
+        self.each::<T>(index, |batch| match batch.values.len() == batch.rows {
+            true => samples.extend(batch.values.iter().map(&mut number)),
+            false => samples.extend(batch.by_row().map(|value| value.map_or(f64::NAN, &mut number))),
+        })?;
         Ok(samples)
     }
 
     fn labels(&mut self, index: usize, name: String) -> Result<Labels, Problem> {
         let (mut labels, mut row) = (Labels { name, runs: Vec::new() }, 0);
-        self.each::<ByteArrayType>(index, |text| {
-            // One long text can stand in every row at almost no cost to the file.
-            let text = text.map_or(&[][..], |text| &text.data()[..text.len().min(256)]);
-            labels.push(row, String::from_utf8_lossy(text).trim());
-            row += 1;
+        self.each::<ByteArrayType>(index, |batch| {
+            for text in batch.by_row() {
+                // One long text can stand in every row at almost no cost to the file.
+                let text = text.map_or(&[][..], |text| &text.data()[..text.len().min(256)]);
+                labels.push(row, String::from_utf8_lossy(text).trim());
+                row += 1;
+            }
         })?;
         Ok(labels)
     }
 
-    /// Visits the value, or the null, of each row of a column.
-    fn each<T: DataType>(&mut self, index: usize, mut visit: impl FnMut(Option<&T::T>)) -> Result<(), Problem> {
+    /// Visits the rows of a column, a batch at a time.
+    fn each<T: DataType>(&mut self, index: usize, mut visit: impl FnMut(Batch<T::T>)) -> Result<(), Problem> {
         let (mut levels, mut values) = (Vec::new(), Vec::new());
         for group in 0..self.reader.num_row_groups() {
             let group = self.reader.get_row_group(group).map_err(Problem::damaged)?;
@@ -125,10 +155,7 @@ impl Table {
                 if rows == 0 {
                     return Err(Problem::Damaged(format!("the column {} lacks {due} rows", chunk.column_path())));
                 }
-                let mut values = values.iter();
-                (0..rows).for_each(|row| {
-                    visit(levels.get(row).is_none_or(|&level| level == present).then(|| values.next()).flatten())
-                });
+                visit(Batch { rows, levels: &levels, present, values: &values });
                 due = due.saturating_sub(rows);
             }
         }

@@ -1,5 +1,7 @@
 //! WAV, with its big-endian (RIFX) and long (RF64) forms. Integers are scaled to the range from -1 to 1.
 
+use rayon::prelude::*;
+
 use crate::binary::{Bytes, Endian, Scalar};
 use crate::{Channel, Problem, ReadOptions, Result, Role, SignalFile, names};
 
@@ -48,18 +50,16 @@ pub(crate) fn read(bytes: &[u8], options: &ReadOptions) -> Result<SignalFile, Pr
         Scalar::U8 => (128.0, 1.0 / 128.0),
         _ => (0.0, 0.5_f64.powi(8 * scalar.size() as i32 - 1)),
     };
-    for index in 0..channels {
-        let name = names::unnamed(index);
-        if !options.may_want(&name) {
-            file.set_aside(name, Role::Unwanted);
-            continue;
-        }
+    let (wanted, others): (Vec<_>, Vec<_>) = (0..channels).partition(|&index| options.may_want(&names::unnamed(index)));
+    others.into_iter().for_each(|index| file.set_aside(names::unnamed(index), Role::Unwanted));
+    let channel = |index: usize| {
         let mut samples = Vec::new();
         scalar.decode_into(&mut samples, frames.get(index * scalar.size()..).unwrap_or_default(), frame, data.endian);
         samples.iter_mut().for_each(|sample| *sample = (*sample - zero) * scale);
         let sample_rate = (sample_rate > 0).then_some(f64::from(sample_rate));
-        file.channels.push(Channel { sample_rate, ..Channel::new(name, samples) });
-    }
+        Channel { sample_rate, ..Channel::new(names::unnamed(index), samples) }
+    };
+    file.channels = wanted.into_par_iter().map(channel).collect();
     Ok(file)
 }
 

@@ -15,19 +15,18 @@ pub fn transform(signal: &[f64]) -> Result<Vec<f64>> {
     Ok(quadrature(&fft, fft.forward(&mut signal.to_vec()), signal.len()))
 }
 
-/// The instantaneous amplitude, or envelope, at each sample.
-pub fn amplitude(signal: &[f64]) -> Result<Vec<f64>> {
-    Ok(magnitudes(transform(signal)?, signal))
-}
-
-/// The instantaneous frequency at each sample, in Hz: the central difference of the unwrapped phase, and the
-/// one-sided difference at the ends.
-pub fn frequency(signal: &[f64], sample_rate: f64) -> Result<Vec<f64>> {
+/// The instantaneous amplitude, or envelope, and frequency at each sample.
+///
+/// The frequency is in Hz: the central difference of the unwrapped phase, and the one-sided difference at the ends.
+pub fn instantaneous(signal: &[f64], sample_rate: f64) -> Result<(Vec<f64>, Vec<f64>)> {
     Error::check_signal(signal, 2)?;
     Error::check_positive("sample_rate", sample_rate)?;
-    let analytic: Vec<_> = signal.iter().zip(transform(signal)?).map(|(&re, im)| Complex64::new(re, im)).collect();
-    let steps: Vec<_> = analytic.windows(2).map(|pair| (pair[1] * pair[0].conj()).arg() * sample_rate / TAU).collect();
-    Ok((0..signal.len()).map(|i| (steps[i.saturating_sub(1)] + steps[i.min(steps.len() - 1)]) / 2.0).collect())
+    let imaginary = transform(signal)?;
+    let analytic = |at: usize| Complex64::new(signal[at], imaginary[at]);
+    let step = |at: usize| (analytic(at) * analytic(at - 1).conj()).arg() * sample_rate / TAU;
+    let steps: Vec<_> = (1..signal.len()).map(step).collect();
+    let frequency = (0..signal.len()).map(|i| (steps[i.saturating_sub(1)] + steps[i.min(steps.len() - 1)]) / 2.0);
+    Ok((magnitudes(imaginary, signal), frequency.collect()))
 }
 
 /// The [amplitude spectrum](spectrum::amplitude) of the envelope. The signal's mean is taken out first, then the

@@ -2,6 +2,8 @@
 
 use std::f64::consts::PI;
 
+use rayon::prelude::*;
+
 use crate::moments::sum_by_pairs;
 use crate::wavelet::Extension;
 use crate::{Error, Result};
@@ -31,7 +33,8 @@ pub fn resample(signal: &[f64], from_hz: f64, to_hz: f64) -> Result<Vec<f64>> {
     }
 
     let crossings_per_sample = CUTOFF / stride.max(1.0);
-    let reach = (CROSSINGS / crossings_per_sample).ceil() as usize;
+    // Taps in whole vectors are summed without a scalar tail.
+    let reach = ((CROSSINGS / crossings_per_sample).ceil() as usize + 1).next_multiple_of(4) - 1;
     let shifts = (SHIFTS_PER_CROSSING * crossings_per_sample).ceil();
     let filter = |shift: usize| shifted_filter(reach, shift as f64 / shifts, crossings_per_sample);
     let filters: Vec<Vec<f64>> = (0..=shifts as usize).map(filter).collect();
@@ -45,7 +48,8 @@ pub fn resample(signal: &[f64], from_hz: f64, to_hz: f64) -> Result<Vec<f64>> {
         let before = filtered(shift as usize);
         if shift.fract() == 0.0 { before } else { before + shift.fract() * (filtered(shift as usize + 1) - before) }
     };
-    Ok((0..((signal.len() as f64 / stride).round() as usize).max(1)).map(output).collect())
+    let length = ((signal.len() as f64 / stride).round() as usize).max(1);
+    Ok((0..length).into_par_iter().with_min_len(1 << 12).map(output).collect())
 }
 
 /// A sinc under a four-term Blackman–Harris taper, centred `shift` samples after tap `reach`, with a gain of 1.

@@ -70,7 +70,8 @@ impl HilbertSpectrum {
         let times = Self::TIMES.min(length);
         let mut fine = vec![vec![0.0; FINE]; times];
         for mode in modes {
-            let instants = hilbert::amplitude(mode)?.into_iter().zip(hilbert::frequency(mode, sample_rate)?);
+            let (amplitudes, frequencies) = hilbert::instantaneous(mode, sample_rate)?;
+            let instants = amplitudes.into_iter().zip(frequencies);
             // Where a mode's amplitude nears zero its phase may run backwards, which has no place on the axis.
             for (at, (amplitude, hz)) in instants.enumerate().filter(|(_, (_, hz))| *hz >= 0.0) {
                 let band = ((2.0 * hz / sample_rate * FINE as f64) as usize).min(FINE - 1);
