@@ -1,14 +1,12 @@
-"""Time and memory for reading a large CSV file, beside pandas, and memory for training on a growing data set.
+"""Time and memory for reading a large CSV file, beside its peers, and memory for training on a growing data set.
 
     python bench/reading.py [--megabytes 500] [--threads N] [--bin target/release/loadsift]
 
-loadsift's time is that of the whole `inspect` command, with its statistics and checks. A peer's is that of its read
-alone, without starting Python. Memory is the peak of the whole process. The signals are random noise.
+A reader's time is that of its call alone, without starting Python; that of `inspect` is the whole command's, with its
+statistics and checks. Memory is the peak of the whole process. The signals are random noise.
 """
 
 import argparse
-import importlib.util
-import json
 import os
 import random
 import sys
@@ -17,17 +15,23 @@ import wave
 from collections.abc import Iterator
 from pathlib import Path
 
-from timing import MEGABYTE, Run, duration, limit_threads, machine, print_table, ratio, run
+from timing import MEGABYTE, duration, limit_threads, machine, print_table, ratio, run
 
 CHANNELS = 4
 BLOCK_ROWS = 10_000
-ROUNDS = 2
-PEERS = {"pandas": "c", "pandas on pyarrow": "pyarrow"}
-PEER_JOB = """
-import sys, time, pandas
-start = time.perf_counter()
-table = pandas.read_csv(sys.argv[1], engine=sys.argv[2])
-print(time.perf_counter() - start, len(table), table["x0"].mean())
+ROUNDS = 3
+#: What each reader imports, and its call on `path`.
+READERS = {
+    "loadsift": ("loadsift", "loadsift.read(path).channels"),
+    "pandas": ("pandas", "pandas.read_csv(path)"),
+    "pandas on pyarrow": ("pandas, pyarrow.csv", "pandas.read_csv(path, engine='pyarrow')"),
+    "Polars": ("polars", "polars.read_csv(path)"),
+}
+JOB = """
+import sys, time, {}
+path, start = sys.argv[1], time.perf_counter()
+table = {}
+print(time.perf_counter() - start, len(table["x0"]), table["x0"].mean())
 """
 RECIPE = '[window]\nlength = 1024\n[[features]]\nfamily = "band-energies"\nbands = 8\n[model]\nmethod = "ridge"\n'
 
@@ -49,21 +53,16 @@ def write_csv(path: Path, megabytes: float) -> int:
 
 def reading(binary: Path, path: Path, rows: int) -> Iterator[list[str]]:
     samples = 8 * rows * CHANNELS / MEGABYTE
-    ours = min(run(binary, "inspect", path, "--json") for _ in range(ROUNDS))
-    channel = json.loads(ours.output)["channels"][0]
-
-    def row(name: str, result: Run) -> list[str]:
-        memory = [f"{result.megabytes:.0f} MB", f"{result.megabytes / samples:.2f}"]
-        return [name, duration(result.seconds), ratio(result.seconds, ours.seconds), *memory]
-
-    yield row("loadsift", ours)
-    for name, engine in PEERS.items():
-        if engine == "c" or importlib.util.find_spec(engine):
-            runs = (run(sys.executable, "-c", PEER_JOB, path, engine) for _ in range(ROUNDS))
-            theirs = min(result._replace(seconds=float(result.output.split()[0])) for result in runs)
-            _, length, mean = map(float, theirs.output.split())
-            assert length == channel["length"] == rows and abs(mean - channel["mean"]) < 1e-9
-            yield row(name, theirs)
+    results = {}
+    for name, (modules, call) in READERS.items():
+        runs = (run(sys.executable, "-c", JOB.format(modules, call), path) for _ in range(ROUNDS))
+        results[name] = min(result._replace(seconds=float(result.output.split()[0])) for result in runs)
+    answers = [[float(word) for word in result.output.split()[1:]] for result in results.values()]
+    assert all(length == rows and abs(mean - answers[0][1]) < 1e-9 for length, mean in answers)
+    results["`loadsift inspect`"] = min(run(binary, "inspect", path) for _ in range(ROUNDS))
+    for name, (seconds, megabytes, _) in results.items():
+        faster = "" if "loadsift" in name else ratio(seconds, results["loadsift"].seconds)
+        yield [name, duration(seconds), faster, f"{megabytes:.0f} MB", f"{megabytes / samples:.2f}"]
 
 
 def training(binary: Path, folder: Path, megabytes: float) -> Iterator[list[str]]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 MEGABYTE = 1e6
-THREAD_VARIABLES = ["RAYON_NUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"]
+THREAD_VARIABLES = [*(f"{name}_NUM_THREADS" for name in ("RAYON", "OMP", "OPENBLAS", "MKL")), "POLARS_MAX_THREADS"]
 
 
 class Run(NamedTuple):

@@ -5,6 +5,7 @@ use ::parquet::column::reader::get_typed_column_reader;
 use ::parquet::data_type::{BoolType, ByteArrayType, DataType, DoubleType, FloatType, Int32Type, Int64Type, Int96Type};
 use ::parquet::file::reader::{FileReader, SerializedFileReader};
 use ::parquet::schema::types::ColumnDescriptor;
+use rayon::prelude::*;
 
 use crate::axis::Heading;
 use crate::limits::{self, Budget};
@@ -14,6 +15,7 @@ const BATCH_ROWS: usize = 1 << 16;
 
 struct Table {
     reader: SerializedFileReader<bytes::Bytes>,
+    rows: u64,
     budget: Budget,
 }
 
@@ -35,14 +37,15 @@ impl<T> Batch<'_, T> {
 
 pub(crate) fn read(bytes: Vec<u8>, options: &ReadOptions) -> Result<SignalFile, Problem> {
     let budget = Budget::for_file_of(bytes.len());
-    let mut table = Table { reader: SerializedFileReader::new(bytes.into()).map_err(Problem::damaged)?, budget };
+    let reader = SerializedFileReader::new(bytes::Bytes::from(bytes)).map_err(Problem::damaged)?;
+    let rows = reader.metadata().row_groups().iter().map(|group| group.num_rows() as u64).fold(0, u64::saturating_add);
+    let mut table = Table { reader, rows, budget };
     let schema = table.reader.metadata().file_metadata().schema_descr_ptr();
     limits::check_channels(schema.num_columns())?;
-    let (mut file, mut columns) = (SignalFile::new("Parquet"), Vec::new());
+    let (mut file, mut wanted) = (SignalFile::new("Parquet"), Vec::new());
     for (index, column) in schema.columns().iter().enumerate() {
         let name = column.path().string();
-        let seconds = tick_seconds(column);
-        let heading = if seconds.is_some() { Heading::Clock } else { Heading::of_variable(&name) };
+        let heading = if tick_seconds(column).is_some() { Heading::Clock } else { Heading::of_variable(&name) };
         let is_label = names::is_label(&name) || options.calls_label(&name);
         let is_decimal = column.converted_type() == ConvertedType::DECIMAL;
         match column.physical_type() {
@@ -50,6 +53,7 @@ pub(crate) fn read(bytes: Vec<u8>, options: &ReadOptions) -> Result<SignalFile, 
             Type::BYTE_ARRAY if !is_decimal => {
                 file.set_aside(&name, Role::Label);
                 if options.keep_labels {
+                    table.budget.spend_on_samples(rows)?;
                     file.labels.push(table.labels(index, name)?);
                 }
             }
@@ -60,11 +64,16 @@ pub(crate) fn read(bytes: Vec<u8>, options: &ReadOptions) -> Result<SignalFile, 
                 file.set_aside(name, Role::Unwanted)
             }
             _ => {
-                let unit = names::split_unit(&name).1.map(str::to_owned);
-                let channel = Channel { unit, ..Channel::new(name, table.numbers(index, column, seconds)?) };
-                if is_label { file.add_numbered_labels(channel, options) } else { columns.push((heading, channel)) }
+                table.budget.spend_on_samples(rows)?;
+                wanted.push((index, name, heading, is_label));
             }
         }
+    }
+    let decoded: Vec<_> = wanted.par_iter().map(|&(index, ..)| table.numbers(index, &schema.column(index))).collect();
+    let mut columns = Vec::new();
+    for ((_, name, heading, is_label), samples) in wanted.into_iter().zip(decoded) {
+        let channel = Channel { unit: names::split_unit(&name).1.map(str::to_owned), ..Channel::new(name, samples?) };
+        if is_label { file.add_numbered_labels(channel, options) } else { columns.push((heading, channel)) }
     }
     file.add_columns(columns, options);
     Ok(file)
@@ -86,7 +95,8 @@ fn tick_seconds(column: &ColumnDescriptor) -> Option<f64> {
 }
 
 impl Table {
-    fn numbers(&mut self, index: usize, column: &ColumnDescriptor, seconds: Option<f64>) -> Result<Vec<f64>, Problem> {
+    fn numbers(&self, index: usize, column: &ColumnDescriptor) -> Result<Vec<f64>, Problem> {
+        let seconds = tick_seconds(column);
         let unsigned = matches!(column.converted_type(), ConvertedType::UINT_32 | ConvertedType::UINT_64);
         let divisor =
             if column.converted_type() == ConvertedType::DECIMAL { 10_f64.powi(column.type_scale()) } else { 1.0 };
@@ -109,12 +119,8 @@ impl Table {
     }
 
     /// A null is NaN.
-    fn converted<T: DataType>(
-        &mut self,
-        index: usize,
-        mut number: impl FnMut(&T::T) -> f64,
-    ) -> Result<Vec<f64>, Problem> {
-        let mut samples = Vec::new();
+    fn converted<T: DataType>(&self, index: usize, mut number: impl FnMut(&T::T) -> f64) -> Result<Vec<f64>, Problem> {
+        let mut samples = Vec::with_capacity(self.rows as usize);
         self.each::<T>(index, |batch| match batch.values.len() == batch.rows {
             true => samples.extend(batch.values.iter().map(&mut number)),
             false => samples.extend(batch.by_row().map(|value| value.map_or(f64::NAN, &mut number))),
@@ -122,7 +128,7 @@ impl Table {
         Ok(samples)
     }
 
-    fn labels(&mut self, index: usize, name: String) -> Result<Labels, Problem> {
+    fn labels(&self, index: usize, name: String) -> Result<Labels, Problem> {
         let (mut labels, mut row) = (Labels { name, runs: Vec::new() }, 0);
         self.each::<ByteArrayType>(index, |batch| {
             for text in batch.by_row() {
@@ -136,14 +142,13 @@ impl Table {
     }
 
     /// Visits the rows of a column, a batch at a time.
-    fn each<T: DataType>(&mut self, index: usize, mut visit: impl FnMut(Batch<T::T>)) -> Result<(), Problem> {
+    fn each<T: DataType>(&self, index: usize, mut visit: impl FnMut(Batch<T::T>)) -> Result<(), Problem> {
         let (mut levels, mut values) = (Vec::new(), Vec::new());
         for group in 0..self.reader.num_row_groups() {
             let group = self.reader.get_row_group(group).map_err(Problem::damaged)?;
             let chunk = group.metadata().column(index);
             let (present, mut due) = (chunk.column_descr().max_def_level(), group.metadata().num_rows() as usize);
             self.budget.check(chunk.uncompressed_size() as u64)?;
-            self.budget.spend_on_samples(due as u64)?;
             let unreadable = |error| Problem::Unsupported(format!("the column {}: {error}", chunk.column_path()));
             let mut column = get_typed_column_reader::<T>(group.get_column_reader(index).map_err(unreadable)?);
             while due > 0 {

@@ -68,11 +68,11 @@ class Estimator(BaseEstimator):
         for notice in notices:
             warnings.warn(f"{type(self).__name__}: {notice}", stacklevel=4)
 
-    def _is_plain(self, X: object) -> bool:
+    def _is_plain(self, X: object, ndim: int = 2) -> bool:
         """Whether scikit-learn's checks, which take longer than a small job, would pass X on unchanged."""
         return (
             type(X) is np.ndarray
-            and X.ndim == 2
+            and X.ndim == ndim
             and X.size > 0
             and X.dtype == np.float64
             and X.flags.c_contiguous
@@ -86,11 +86,12 @@ class Estimator(BaseEstimator):
             return floats(X, "X")
         return floats(validate_data(self, X, ensure_min_samples=least), "X")
 
-    def _rows(self, X: Any) -> Floats:
-        if self._is_plain(X) and X.shape[1] == self.__dict__.get("n_features_in_") and self.__sklearn_is_fitted__():
+    def _rows(self, X: Any, allow_nd: bool = False) -> Floats:
+        is_plain = self._is_plain(X) or (allow_nd and self._is_plain(X, ndim=3))
+        if is_plain and X.shape[1] == self.__dict__.get("n_features_in_") and self.__sklearn_is_fitted__():
             return X  # type: ignore[no-any-return]
         check_is_fitted(self)
-        return floats(validate_data(self, X, reset=False), "X")
+        return floats(validate_data(self, X, reset=False, allow_nd=allow_nd), "X")
 
     def __sklearn_is_fitted__(self) -> bool:
         return "_fitted" in self.__dict__

@@ -39,7 +39,7 @@ class SignalFeatures(TransformerMixin, Estimator):
 
     def fit(self, X: ArrayLike, y: object = None) -> "SignalFeatures":
         """Checks the settings against the windows' shape. Only MiniRocket learns from their values."""
-        windows = self._windows(X, reset=True)
+        windows = _with_channels(floats(validate_data(self, X, allow_nd=True), "X"))
         count, channels, length = windows.shape
         names = [f"ch{index + 1}" for index in range(channels)] if self.channels is None else self.channels
         if len(names) != channels:
@@ -58,8 +58,8 @@ class SignalFeatures(TransformerMixin, Estimator):
 
     def transform(self, X: ArrayLike) -> Floats:
         """The features of each window."""
-        check_is_fitted(self)
-        return self._fitted.extract(self._windows(X, reset=False), self._threads())
+        windows = _with_channels(self._rows(X, allow_nd=True))
+        return self._fitted.extract(windows, self._threads())
 
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> NDArray[Any]:
         """The name of each column of features."""
@@ -67,13 +67,13 @@ class SignalFeatures(TransformerMixin, Estimator):
         OneToOneFeatureMixin.get_feature_names_out(self, input_features)  # It refuses names that are not X's.
         return np.array(self._fitted.columns(), object)
 
-    def _windows(self, X: ArrayLike, reset: bool) -> Floats:
-        windows = floats(validate_data(self, X, reset=reset, allow_nd=True), "X")
-        if windows.ndim > 3:
-            raise ValueError(f"X has the shape {windows.shape}, but must be windows × channels × samples")
-        return windows if windows.ndim == 3 else windows[:, None]
-
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.three_d_array = True
         return tags
+
+
+def _with_channels(windows: Floats) -> Floats:
+    if windows.ndim > 3:
+        raise ValueError(f"X has the shape {windows.shape}, but must be windows × channels × samples")
+    return windows if windows.ndim == 3 else windows[:, None]
