@@ -12,6 +12,7 @@ pub mod spectrum;
 pub mod wavelet;
 
 pub use error::{Error, Result};
+pub use moments::Moments;
 pub use resample::resample;
 
 /// The instruction sets that a test can compare on this processor.

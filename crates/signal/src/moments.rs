@@ -95,28 +95,32 @@ pub(crate) fn ratio(numerator: f64, denominator: f64) -> f64 {
 
 /// The mean and variance of some values.
 #[derive(Clone, Copy)]
-pub(crate) struct Moments {
+pub struct Moments {
+    /// The mean, which is 0 for no values.
     pub mean: f64,
+    /// The mean squared distance from it.
     pub variance: f64,
 }
 
 impl Moments {
+    /// Of `values`.
     pub fn of(values: &[f64]) -> Self {
         let mean = mean(values);
         let variance = mean_by(values, |value| (value - mean).powi(2));
         Self { mean, variance: if variance.sqrt() <= ROUNDING * mean.abs() { 0.0 } else { variance } }
     }
 
+    /// The standard deviation.
     pub fn std(self) -> f64 {
         self.variance.sqrt()
     }
 
-    pub fn rms(self) -> f64 {
+    pub(crate) fn rms(self) -> f64 {
         self.mean.hypot(self.std())
     }
 
     /// The mean `ORDER`-th power of the standard scores: skewness for 3, kurtosis for 4.
-    pub fn standardised<const ORDER: i32>(self, values: &[f64]) -> f64 {
+    pub(crate) fn standardised<const ORDER: i32>(self, values: &[f64]) -> f64 {
         let scale = ratio(1.0, self.std());
         mean_by(values, |value| ((value - self.mean) * scale).powi(ORDER))
     }

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use loadsift_formats::{Labels, parse_number};
+use loadsift_signal::Moments;
 
 use super::target::MOST_NUMBERED_CLASSES;
 
@@ -43,19 +44,12 @@ impl Drift {
     }
 
     pub fn mean(&self, span: Range<usize>) -> f64 {
-        mean(&self.0[span])
+        Moments::of(&self.0[span]).mean
     }
 
     /// The share of the variance that lies within stretches of this length.
     fn hidden_by(&self, length: usize) -> f64 {
-        let squares = |values: &[f64]| {
-            let middle = mean(values);
-            values.iter().map(|value| (value - middle).powi(2)).sum::<f64>()
-        };
+        let squares = |values: &[f64]| Moments::of(values).variance * values.len() as f64;
         self.0.chunks(length).map(squares).sum::<f64>() / squares(&self.0)
     }
-}
-
-fn mean(values: &[f64]) -> f64 {
-    values.iter().sum::<f64>() / values.len() as f64
 }

@@ -3,6 +3,8 @@
 //! A tightening curve is as long as its cycle, and is taken whole. A steady signal is as long as someone chose to
 //! record it, and a model that saw that length would learn the habit, not the machine.
 
+use loadsift_signal::Moments;
+
 use crate::dataset::{Dataset, Values};
 use crate::split::gather;
 use crate::window::evenly;
@@ -97,6 +99,6 @@ pub(super) fn tie_to_target(dataset: &Dataset) -> Option<f64> {
 }
 
 fn mean_and_spread(values: &[f64]) -> (f64, f64) {
-    let mean = values.iter().sum::<f64>() / values.len() as f64;
-    (mean, (values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / values.len() as f64).sqrt())
+    let moments = Moments::of(values);
+    (moments.mean, moments.std())
 }
