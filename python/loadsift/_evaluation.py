@@ -9,6 +9,8 @@ from loadsift._table import Shown, Table
 if TYPE_CHECKING:
     import pandas as pd
 
+SCORES = ("recordings", "windows", "baseline", "window_baseline")
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Evaluation(Shown):
@@ -18,6 +20,7 @@ class Evaluation(Shown):
         recordings: The score of one verdict for each recording.
         windows: The score of one verdict for each window.
         baseline: The score of always answering the commonest class, or the mean.
+        window_baseline: The same by window.
         grouping: What was kept on one side of every split.
         folds: The outer folds, or None where a finished model was scored.
         confusion: For classes, the recordings of each true class (rows) by predicted class (columns).
@@ -29,6 +32,7 @@ class Evaluation(Shown):
     recordings: dict[str, Any]
     windows: dict[str, Any]
     baseline: dict[str, Any]
+    window_baseline: dict[str, Any]
     grouping: str
     folds: int | None
     confusion: Table | None
@@ -42,11 +46,11 @@ class Evaluation(Shown):
         return float(self.recordings["accuracy" if self.confusion else "rmse"])
 
     def to_pandas(self) -> "pd.DataFrame":
-        """The three scores, one a row."""
+        """The scores, one a row."""
         return self._scores().to_pandas().set_index("of")
 
     def _scores(self) -> Table:
-        return Table.of_rows([{"of": name} | getattr(self, name) for name in ("recordings", "windows", "baseline")])
+        return Table.of_rows([{"of": name} | getattr(self, name) for name in SCORES])
 
     def _parts(self) -> list[str | Table]:
         split = f"held-out groups ({self.folds} nested folds)" if self.folds else f"{len(self.groups)} groups"
@@ -63,5 +67,5 @@ def evaluation_of(fields: dict[str, Any], label_type: str | None) -> Evaluation:
     cases = [
         case | {key: restored(case[key], label_type) for key in ("truth", "prediction")} for case in fields["cases"]
     ]
-    plain = {name: fields[name] for name in ("recordings", "windows", "baseline", "grouping", "folds", "caveats")}
+    plain = {name: fields[name] for name in (*SCORES, "grouping", "folds", "caveats")}
     return Evaluation(**plain, confusion=confusion, groups=Table.of_rows(fields["groups"]), cases=Table.of_rows(cases))

@@ -35,6 +35,6 @@ pub use read::{read, read_text};
 pub use signal::{Aside, Channel, Labels, Role, SignalFile};
 pub use table::{Row, Table, is_manifest, read_table, read_table_with};
 pub use text::decoded;
-pub use text::number::parse as parse_number;
+pub use text::number::{is_missing, parse as parse_number};
 pub use text::stream::{RowReader, Rows};
 pub use write::{Cell, CsvWriter, would_replace_another_kind, write_atomically, write_npy};

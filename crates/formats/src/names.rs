@@ -172,7 +172,15 @@ pub(crate) fn is_unit(cell: &str) -> bool {
 
 /// Whether two units are plainly not the same. `Nm` and `N·m` are; `run 1` and `run 2` are no units.
 pub fn units_differ(a: &str, b: &str) -> bool {
-    const ALIKE: [&str; 5] = ["v volt volts", "a amp amps ampere", "n newton newtons", "c degc", "g gn gs"];
+    const ALIKE: [&str; 7] = [
+        "rpm 1min rmin umin min1",
+        "ms2 mss",
+        "v volt volts",
+        "a amp amps ampere",
+        "n newton newtons",
+        "c degc",
+        "g gn gs",
+    ];
     let (a, b) = (fold(a), fold(b));
     let key = |unit: &str| {
         let letters: String = unit.replace('μ', "u").chars().filter(|c| c.is_alphanumeric()).collect();

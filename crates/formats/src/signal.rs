@@ -76,6 +76,11 @@ pub struct Labels {
 }
 
 impl Labels {
+    /// The value at a sample.
+    pub fn at(&self, sample: usize) -> &str {
+        self.runs[..self.runs.partition_point(|run| run.0 <= sample)].last().map_or("", |run| &run.1)
+    }
+
     pub(crate) fn push(&mut self, sample: usize, value: &str) {
         if self.runs.last().is_none_or(|(_, last)| last != value) {
             self.runs.push((sample, value.to_owned()));

@@ -128,7 +128,12 @@ fn scores(rows: &[Row]) -> String {
     let header = ["recipe", first.recordings.measure(), "95% interval", "windows", "training", "train s", "predict s"];
     let table = show::table(&header, rows.iter().map(line).chain([cells("baseline", &first.baseline)]));
     let (groups, folds) = (show::counted(first.groups.len(), "group"), first.folds.unwrap_or_default());
-    let title = format!("Scores on held-out groups (the same {folds} nested folds of {groups}, by {})", first.grouping);
+    let title = match first.time_blocks {
+        true => format!("Scores on held-out blocks of time (the same {folds} nested folds)"),
+        false => {
+            format!("Scores on held-out groups (the same {folds} nested folds of {groups}, by {})", first.grouping)
+        }
+    };
     let notes = [compare::TIMES].into_iter().chain(first.caveats.iter().map(String::as_str));
     format!("{title}\n{table}\n{}", notes.collect::<Vec<_>>().join("\n"))
 }

@@ -75,7 +75,9 @@ pub fn run(args: &Args, console: &Console) -> Result<()> {
         for outcome in inputs.par_iter().map(predict).collect::<Vec<_>>() {
             console.advance();
             match outcome {
-                Ok((dataset, predictions)) => {
+                Ok((dataset, predictions, refusals)) => {
+                    failed |= !refusals.is_empty();
+                    refusals.into_iter().for_each(|refusal| console.error(&refusal.into()));
                     let is_drawn = args.plot.plot.is_some() && predicted.len() < MOST_DRAWN;
                     predicted.extend(dataset.recordings.iter().cloned().zip(predictions));
                     drawn.extend(is_drawn.then_some(dataset));
@@ -101,11 +103,12 @@ fn predict(
     options: &Options,
     console: &Console,
     observer: &dyn Observer,
-) -> Result<(Dataset, Vec<Prediction>)> {
+) -> Result<(Dataset, Vec<Prediction>, Vec<loadsift::Error>)> {
     let dataset = model.open(&[input.to_owned()], options.clone())?;
     console.notices(&dataset.notices);
+    let (dataset, refusals) = model.suitable(&dataset);
     let predictions = model.predict(&dataset, observer)?;
-    Ok((dataset, predictions))
+    Ok((dataset, predictions, refusals))
 }
 
 /// `datasets` hold the first of the recordings in `predicted`.

@@ -31,6 +31,8 @@ pub fn evaluation(evaluation: &Evaluation) -> String {
         row("windows", &evaluation.windows),
         row(constant, &evaluation.baseline),
     ];
+    let rows =
+        rows.into_iter().chain(evaluation.window_baseline_if_other().map(|score| row("baseline by window", score)));
     let mut parts =
         vec![format!("{title}\n{}", table(&["", evaluation.recordings.measure(), "95% interval", "count"], rows))];
     parts.extend(evaluation.confusion.as_ref().map(confusion));

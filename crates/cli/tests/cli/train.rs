@@ -204,3 +204,12 @@ fn the_drum_recipe_names_real_winding_faults() {
     let mut predict = sandbox.command("predict m.loadsift --sample-rate 1000 --json");
     assert_eq!(Outcome::of(predict.arg(motor.join("SC_A0_B0_C1_001.csv"))).json()[0]["prediction"], "A0_B0_C1");
 }
+
+#[test]
+fn a_short_recording_in_a_folder_is_reported_and_the_rest_are_predicted() {
+    let sandbox = Sandbox::with_model();
+    sandbox.write("runs/low/cut.csv", "time,torque\n0,1.5\n0.001,2\n0.002,1\n");
+    let outcome = sandbox.run("predict m.loadsift runs --json");
+    assert_eq!(outcome.stdout.lines().count(), 8);
+    outcome.fails_saying(&["cut.csv: has 3 samples"]);
+}

@@ -46,7 +46,7 @@ pub(crate) fn is_number(cell: &str) -> bool {
 }
 
 /// Whether a cell is empty, or one of the ways in which programs say that there is no value.
-pub(crate) fn is_missing(cell: &str) -> bool {
+pub fn is_missing(cell: &str) -> bool {
     let spreadsheet_error = cell.starts_with('#') && (cell.ends_with(['!', '?']) || cell.ends_with("##"));
     spreadsheet_error
         || ["", "na", "n/a", "#n/a", "null", "none", "-", "--", "?"].iter().any(|word| cell.eq_ignore_ascii_case(word))

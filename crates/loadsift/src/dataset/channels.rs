@@ -1,6 +1,6 @@
 //! Decides which channels of a file a recording has, and in what order.
 
-use loadsift_formats::names::{listed, quoted, same_column, units_differ};
+use loadsift_formats::names::{listed, quoted, same_column};
 use loadsift_formats::{Channel, SignalFile};
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +11,6 @@ const SHORTEST_SIGNAL: usize = 32;
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Reference {
     pub names: Vec<String>,
-    pub units: Vec<Option<String>>,
     /// Whose they are, as in "the model".
     pub owner: String,
 }
@@ -114,28 +113,12 @@ fn check_alike(channels: &[&Channel], cut_short: bool) -> Result<(), String> {
     }
 }
 
-/// Refuses a channel that states another unit than `owner` has for it.
-pub fn check_units<'a>(
-    channels: impl Iterator<Item = &'a Channel>,
-    units: &[Option<String>],
-    owner: &str,
-) -> Result<(), String> {
-    let mut stated =
-        channels.zip(units).filter_map(|(one, unit)| Some((&one.name, one.unit.as_ref()?, unit.as_ref()?)));
-    stated.find(|(_, own, wanted)| units_differ(own, wanted)).map_or(Ok(()), |(name, own, wanted)| {
-        let [name, own, wanted] = [name, own, wanted].map(|text| quoted(text));
-        Err(format!(
-            "{name} is in {own}, but {owner} has {wanted}; convert it, or if those are one unit, give --channels"
-        ))
-    })
-}
-
 /// The channels of `file` that a model with the channels `names` takes, and whether only their order decided that.
 pub fn match_channels(
     file: &SignalFile,
     given: Option<&[String]>,
     names: &[String],
 ) -> Result<(Vec<usize>, bool), String> {
-    let reference = Reference { names: names.to_vec(), units: Vec::new(), owner: "the model".to_owned() };
+    let reference = Reference { names: names.to_vec(), owner: "the model".to_owned() };
     choose(file, given, Some(&reference)).map(|choice| (choice.columns, choice.by_position))
 }

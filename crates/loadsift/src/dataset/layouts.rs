@@ -1,20 +1,13 @@
 //! Cuts one table into recordings: a signal in each row, or a long log with a label column.
 
-use std::collections::BTreeSet;
 use std::ops::Range;
 
-use loadsift_formats::names::{quoted, same_column};
+use loadsift_formats::names::same_column;
 use loadsift_formats::{Channel, Labels, SignalFile, parse_number};
 
-use super::drift::Drift;
 use super::options::Purpose;
 use super::target::{self, Label};
-use super::{Layout, Options, Task};
-
-/// A log is cut where time goes back, or skips this many samples.
-const BREAK_SAMPLES: f64 = 100.0;
-/// If most stretches of a log are shorter than this, its label column labels rows, or is no label at all.
-const SHORTEST_STRETCH: usize = 4;
+use super::{Layout, Options, log};
 
 /// One recording within a file.
 pub(super) struct Stretch {
@@ -55,13 +48,11 @@ pub(super) fn cut(
     let layout =
         options.layout.or_else(|| has_signals_in_rows(file, samples.len(), labels, options).then_some(Layout::Rows));
 
-    let value_at =
-        |column: &Labels, row: usize| column.runs[column.runs.partition_point(|run| run.0 <= row) - 1].1.clone();
     let stretch = |span, at, row| Stretch {
         span,
         row,
-        label: labels.map(|labels| Label::of_text(&value_at(labels, at), name)),
-        group: groups.map(|groups| value_at(groups, at)),
+        label: labels.map(|labels| Label::of_text(labels.at(at), name)),
+        group: groups.map(|groups| groups.at(at).to_owned()),
     };
     let mut cut =
         Cut { stretches: Vec::new(), target: labels.map(|l| l.name.clone()), row_columns: None, notices: Vec::new() };
@@ -78,31 +69,14 @@ pub(super) fn cut(
             cut.notices.push(format!("{name}: each row was read as a signal; give --layout log if each column is one"));
         }
         (file.channels, file.timing) = (vec![Channel::new("ch1", joined)], None);
-    } else if let Some(labels) = labels
-        && options.task != Some(Task::Classify)
-        && let Some(drift) = Drift::of(labels, file.channels[0].samples.len())
-    {
-        let length = options.expect.as_ref().map_or_else(|| drift.length(), |model| model.window.max(1));
-        let edges = Vec::from_iter(edges(file, groups.into_iter()));
-        for start in edges.windows(2).flat_map(|edge| (edge[0]..(edge[1] + 1).saturating_sub(length)).step_by(length)) {
-            let label = Some(Label::of_text(&drift.mean(start..start + length).to_string(), name));
-            cut.stretches.push(Stretch { label, ..stretch(start..start + length, start, None) });
-        }
-        if cut.stretches.is_empty() {
-            return Err(format!("it has no unbroken stretch of {length} samples"));
-        }
-        let column = quoted(&labels.name);
-        cut.notices.push(format!("{column} drifts, so each stretch of {length} samples was labelled with its mean"));
     } else if let Some(labels) = labels {
-        let edges: Vec<_> = edges(file, [Some(labels), groups].into_iter().flatten()).into_iter().collect();
-        if 2 * edges.windows(2).filter(|edge| edge[1] - edge[0] < SHORTEST_STRETCH).count() >= edges.len() {
-            let column = quoted(&labels.name);
-            return Err(format!(
-                "{column} changes every few rows, so this is no log of steady stretches. Give --layout rows if each row is a \
-                 signal, or list the stretches in a manifest, with `start` and `length`"
-            ));
-        }
-        cut.stretches = edges.windows(2).map(|edge| stretch(edge[0]..edge[1], edge[0], None)).collect();
+        let (spans, notice) = log::cut(file, labels, groups, options)?;
+        let with_label = |(span, text): (Range<usize>, String)| Stretch {
+            label: Some(Label::of_text(&text, name)),
+            ..stretch(span.clone(), span.start, None)
+        };
+        cut.stretches = spans.into_iter().map(with_label).collect();
+        cut.notices.extend(notice.map(|notice| format!("{name}: {notice}")));
     } else {
         return Ok(None);
     }
@@ -144,14 +118,4 @@ fn has_signals_in_rows(file: &SignalFile, width: usize, labels: Option<&Labels>,
         None => labels.is_some(),
     };
     wide && numbered && one_channel_will_do && options.channels.is_none()
-}
-
-/// Where the stretches of a log start and end.
-fn edges<'a>(file: &SignalFile, columns: impl Iterator<Item = &'a Labels>) -> BTreeSet<usize> {
-    let changes = columns.flat_map(|column| column.runs.iter().map(|run| run.0));
-    let breaks = file.timing.iter().flat_map(|timing| {
-        let is_break = |&&(_, jump): &&(usize, f64)| jump < 0.0 || jump * timing.sample_rate > BREAK_SAMPLES;
-        timing.gaps.iter().filter(is_break).map(|gap| gap.0).collect::<Vec<_>>()
-    });
-    changes.chain(breaks).chain([0, file.channels[0].samples.len()]).collect()
 }

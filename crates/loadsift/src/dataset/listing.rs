@@ -31,6 +31,7 @@ pub(super) struct Entry {
     pub sample_rate: Option<f64>,
     pub start: Option<Extent>,
     pub length: Option<Extent>,
+    pub end: Option<Extent>,
     pub group: Option<String>,
     pub label: Option<Label>,
     /// Whether the file was given by itself, and so may be a table of many recordings.

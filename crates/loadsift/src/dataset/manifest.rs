@@ -11,7 +11,7 @@ use super::options::Purpose;
 use super::target::{self, Label};
 use super::{Error, Options, Result};
 
-/// A `start` or a `length`.
+/// A `start`, a `length` or an `end`.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) enum Extent {
     Samples(usize),
@@ -64,8 +64,8 @@ struct Manifest<'a> {
     file: usize,
     group: Option<usize>,
     simulated: Option<usize>,
-    /// `channels`, `sample_rate`, `start` and `length`.
-    locators: [Option<usize>; 4],
+    /// `channels`, `sample_rate`, `start`, `length` and `end`.
+    locators: [Option<usize>; 5],
 }
 
 impl<'a> Manifest<'a> {
@@ -74,16 +74,15 @@ impl<'a> Manifest<'a> {
         let file = table.require("file").or_else(by_other_name)?;
         let named_group = options.group_by.as_deref().map(|name| table.require(name)).transpose()?;
         let group = named_group.or(table.column("group")).or(table.column("group id"));
-        // `Length (mm)` is the workpiece's.
-        let extent = |name| {
-            table.column(name).filter(|&column| {
-                let is_count = |unit: &str| ["samples", "sample", "points", "pts", "n", "#"].contains(&&*fold(unit));
-                split_unit(&table.columns[column])
-                    .1
-                    .is_none_or(|unit| is_count(unit) || unit.parse::<TimeUnit>().is_ok())
-            })
+        let extent = |names: &[&str]| {
+            let is_named = |heading: &String| extent_heading(heading).is_some_and(|(name, _)| names.contains(&&*name));
+            table.columns.iter().position(is_named)
         };
-        let locators = [table.column("channels"), table.column("sample_rate"), extent("start"), extent("length")];
+        let start = extent(&["start"]);
+        // Without a start, these only describe the file.
+        let [duration, end] = [&["duration"][..], &["end", "stop"]].map(|names| start.and(extent(names)));
+        let locators =
+            [table.column("channels"), table.column("sample_rate"), start, extent(&["length"]).or(duration), end];
         Ok(Self { path, table, file, group, simulated: table.column("simulated"), locators })
     }
 
@@ -97,7 +96,8 @@ impl<'a> Manifest<'a> {
     }
 
     fn entry(&self, row: &Row, target: Option<usize>, options: &Options) -> Result<Entry> {
-        let [channels, rate, start, length] = self.locators.map(|column| column.filter(|&c| !row.cells[c].is_empty()));
+        let [channels, rate, start, length, end] =
+            self.locators.map(|column| column.filter(|&c| !row.cells[c].is_empty()));
         let names = |column: usize| {
             row.cells[column].split(';').map(str::trim).filter(|n| !n.is_empty()).map(String::from).collect()
         };
@@ -121,6 +121,7 @@ impl<'a> Manifest<'a> {
             sample_rate: rate.map(hertz).transpose()?,
             start: start.map(|column| self.extent(row, column, 0.0)).transpose()?,
             length: length.map(|column| self.extent(row, column, 1.0)).transpose()?,
+            end: end.map(|column| self.extent(row, column, 1.0)).transpose()?,
             group: group.map(|column| self.text(row, column, "the name of a group")).transpose()?,
             label: target.map(label).transpose()?,
             given_alone: false,
@@ -128,7 +129,7 @@ impl<'a> Manifest<'a> {
     }
 
     fn extent(&self, row: &Row, column: usize, least: f64) -> Result<Extent> {
-        let unit = split_unit(&self.table.columns[column]).1.and_then(|unit| unit.parse::<TimeUnit>().ok());
+        let unit = extent_heading(&self.table.columns[column]).and_then(|(_, unit)| unit);
         Ok(match unit {
             Some(unit) => Extent::Seconds(unit.seconds * self.number(row, column, "a time from 0", |t| t >= 0.0)?),
             None => {
@@ -154,6 +155,19 @@ impl<'a> Manifest<'a> {
         let found = if cell.is_empty() { "an empty cell".to_owned() } else { quoted(cell) };
         self.table.error_at(row, format!("expected {expected} in column {name}, but found {found}")).into()
     }
+}
+
+/// The name in `Start`, `start_s` or `Start time (ms)`, and its unit of time. `Length (mm)` is the workpiece's.
+fn extent_heading(heading: &str) -> Option<(String, Option<TimeUnit>)> {
+    let (name, bracketed) = split_unit(heading);
+    let (name, unit) = (fold(name), bracketed.map(fold));
+    let words: Vec<&str> = name.split([' ', '_']).chain(unit.as_deref()).collect();
+    let unit = match words[1..] {
+        [] | ["samples" | "sample" | "points" | "index" | "n" | "#"] => None,
+        [unit] | ["time", unit] => Some(unit.parse().ok()?),
+        _ => return None,
+    };
+    Some((words[0].to_owned(), unit))
 }
 
 /// Where a manifest's `file` is. A manifest made on Windows has backslashes, may differ from the disk in letter

@@ -13,6 +13,7 @@ mod health;
 mod jobs;
 mod layouts;
 mod listing;
+mod log;
 mod manifest;
 mod opening;
 mod options;
@@ -21,12 +22,13 @@ mod source;
 mod spelling;
 mod survey;
 mod target;
+mod units;
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::channels::{check_units, match_channels};
+pub use self::channels::match_channels;
 pub use self::checks::{Finding, Spoiler, check_file};
 pub use self::error::{Error, Result};
 use self::fingerprint::Fingerprint;
@@ -37,6 +39,7 @@ pub use self::rates::apply_rates;
 use self::source::{Locator, Source, grouped};
 pub(crate) use self::spelling::spelling_key;
 pub use self::target::{Target, Task, Values};
+pub use self::units::check_unit;
 
 /// Recordings with the same channels and sample rate.
 ///
@@ -47,7 +50,7 @@ pub struct Dataset {
     pub recordings: Vec<Recording>,
     /// The names of the channels.
     pub channels: Vec<String>,
-    /// The unit of each channel, where the first recording states one.
+    /// The unit of each channel, where a recording states one.
     pub units: Vec<Option<String>>,
     /// Hertz.
     pub sample_rate: f64,

@@ -12,7 +12,7 @@ use super::listing::{Entry, Listing};
 use super::options::Purpose;
 use super::source::grouped;
 use super::survey::{Seen, survey};
-use super::{Dataset, Error, Options, Result, Target, rates};
+use super::{Dataset, Error, Options, Result, Target, rates, units};
 
 impl Dataset {
     /// Opens a data set to train or score on: class folders, a manifest or a folder with one, a table with a signal in
@@ -87,9 +87,10 @@ fn open<E: From<Error>>(
         notices.extend(rates::resample(seen, &own_rates, sample_rate)?);
     }
 
+    units::check_targets(&survey.targets)?;
     let labels: Option<Vec<_>> = seen.iter().map(|seen| seen.label.as_ref()).collect();
     let target = target
-        .or(survey.target)
+        .or(survey.targets.into_iter().next().map(|(_, name)| name))
         .zip(labels)
         .map(|(name, labels)| Target::of(name, &labels, options.task, &mut notices));
     let target = target.transpose()?;
@@ -102,7 +103,7 @@ fn open<E: From<Error>>(
     let mut dataset = Dataset {
         recordings: seen.iter().map(|seen| seen.recording.clone()).collect(),
         channels,
-        units: seen[0].units.clone(),
+        units: units::of_channels(seen, options)?,
         sample_rate,
         groups: Vec::new(),
         grouping: String::new(),

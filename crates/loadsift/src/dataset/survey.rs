@@ -14,6 +14,7 @@ use super::health::Fault;
 use super::jobs::Delegate;
 use super::layouts::{self, Stretch};
 use super::listing::Entry;
+use super::manifest::Extent;
 use super::options::Purpose;
 use super::source::{self, Locator, Source, batches, grouped};
 use super::target::Label;
@@ -47,8 +48,8 @@ pub(super) struct Seen {
 pub(super) struct Survey {
     pub seen: Vec<Seen>,
     pub sources: Vec<Source>,
-    /// The label column of a table that holds many recordings.
-    pub target: Option<String>,
+    /// Each table that holds many recordings, and its label column.
+    pub targets: Vec<(String, String)>,
     /// Each with the file that it is about, if it does not name that itself.
     pub notices: Vec<(Option<String>, String)>,
     kept_bytes: usize,
@@ -70,11 +71,8 @@ pub(super) fn survey<E: From<Error>>(
     purpose: Purpose,
     delegate: Option<Delegate<E>>,
 ) -> Result<Survey, E> {
-    let reference = options.expect.as_ref().map(|model| Reference {
-        names: model.channels.clone(),
-        units: model.units.clone(),
-        owner: "the model".into(),
-    });
+    let reference =
+        options.expect.as_ref().map(|model| Reference { names: model.channels.clone(), owner: "the model".into() });
     let mut surveyor = Surveyor { entries, options, purpose, target: target.or(options.target.as_ref()), reference };
     // A file that is given alone may be cut up, so it is not shared with a manifest's rows.
     let identity = |(index, entry): (usize, &Entry)| {
@@ -105,7 +103,7 @@ pub(super) fn survey<E: From<Error>>(
 
 impl Seen {
     fn as_reference(&self) -> Reference {
-        Reference { names: self.channels.clone(), units: self.units.clone(), owner: self.recording.name.clone() }
+        Reference { names: self.channels.clone(), owner: self.recording.name.clone() }
     }
 }
 
@@ -121,7 +119,7 @@ impl Survey {
         self.sources.push(Source::File(Arc::new(file)));
         self.seen.append(&mut part.seen);
         self.notices.append(&mut part.notices);
-        self.target = self.target.take().or(part.target);
+        self.targets.append(&mut part.targets);
     }
 }
 
@@ -147,9 +145,6 @@ impl Surveyor<'_> {
             let reference = self.reference.as_ref().or(own_reference.as_ref());
             let choice = channels::choose(&file, self.given(entry).filter(|_| !in_rows), reference).map_err(unfit)?;
             let chosen = || choice.columns.iter().map(|&column| &file.channels[column]);
-            if let Some(Reference { units, owner, .. }) = reference.filter(|_| self.options.channels.is_none()) {
-                channels::check_units(chosen(), units, owner).map_err(unfit)?;
-            }
             let rate = entry.sample_rate.or(self.options.sample_rate).or(file.channels[choice.columns[0]].sample_rate);
             let available = chosen().map(|channel| channel.samples.len()).min().unwrap_or(0);
             let stretches = match &mut cut {
@@ -174,7 +169,7 @@ impl Surveyor<'_> {
 
         part.notices.extend(file.notices.into_iter().map(|notice| (Some(first.file.clone()), notice)));
         if let Some(cut) = cut {
-            part.target = cut.target;
+            part.targets.extend(cut.target.map(|target| (first.file.clone(), target)));
             part.notices.extend(cut.notices.into_iter().map(|notice| (None, notice)));
         }
         let bytes = samples.iter().map(|channel| size_of_val(&channel[..])).sum();
@@ -192,7 +187,10 @@ impl Surveyor<'_> {
         let alike = members.iter().all(|&index| self.given(&self.entries[index]) == given);
         let mut read =
             ReadOptions { channels: given.filter(|_| alike).map(<[_]>::to_vec), ..self.options.read.clone() };
-        read.keep_labels = first.given_alone && (self.purpose != Purpose::Apply || self.target.is_some());
+        read.keep_labels = first.given_alone
+            && (self.purpose == Purpose::Study
+                || self.target.is_some()
+                || (self.purpose == Purpose::Inspect && self.options.layout.is_some()));
         // A column named like the target gives the answer away, unless the user chose it as a channel.
         read.label_columns.extend(self.target.filter(|_| given.is_none() || first.given_alone).cloned());
         read.label_columns.extend(self.options.group_by.iter().filter(|_| first.given_alone).cloned());
@@ -264,10 +262,13 @@ impl Surveyor<'_> {
 
 /// The stretch that an entry names, in a file of `available` samples.
 fn stretch_of(entry: &Entry, available: usize, rate: Option<f64>) -> Result<Stretch, String> {
-    let [start, length] =
-        [entry.start, entry.length].map(|extent| extent.map(|extent| extent.samples(rate)).transpose());
-    let (start, length) = (start?.unwrap_or(0), length?);
+    let samples = |extent: Option<Extent>| extent.map(|extent| extent.samples(rate)).transpose();
+    let start = samples(entry.start)?.unwrap_or(0);
+    let length = samples(entry.length)?.or(samples(entry.end)?.map(|end| end.saturating_sub(start)));
     let end = length.map_or(available, |length| start.saturating_add(length));
+    if length == Some(0) {
+        return Err(format!("its stretch from sample {start} is empty"));
+    }
     if start >= end || end > available {
         let length = length.map(|length| format!(" and length {length}")).unwrap_or_default();
         return Err(format!("start {start}{length} reach past the end of its {available} samples"));

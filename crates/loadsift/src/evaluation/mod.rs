@@ -4,7 +4,7 @@ mod interval;
 mod saved;
 mod score;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 pub use score::{ClassScore, NumberScore, Score};
 use serde::Serialize;
@@ -22,6 +22,8 @@ pub struct Evaluation {
     pub windows: Score,
     /// The score, by recording, of the best constant answer: the commonest class, or the mean.
     pub baseline: Score,
+    /// The same by window. It differs where some classes have longer recordings.
+    pub window_baseline: Score,
     /// What was kept on one side of every split, in words.
     pub grouping: String,
     /// The outer folds, or `None` where a saved model was scored.
@@ -81,18 +83,18 @@ pub(crate) struct Judged {
 }
 
 impl Evaluation {
+    /// The baseline by window, where it is 2% or more from that by recording.
+    pub fn window_baseline_if_other(&self) -> Option<&Score> {
+        Some(&self.window_baseline).filter(|own| (own.value() / self.baseline.value() - 1.0).abs() >= 0.02)
+    }
+
     /// `classes` is empty for numbers, and otherwise holds every truth and prediction.
     pub(crate) fn new(judged: Vec<Judged>, classes: &[String], dataset: &Dataset) -> Self {
         let cases: Vec<Case> = judged.iter().map(|judged| judged.case.clone()).collect();
         let by_recording: Vec<_> = cases.iter().map(|case| case.attempt(&case.prediction)).collect();
-        let by_window = judged.iter().flat_map(|one| one.windows.iter().map(|answer| one.case.attempt(answer)));
+        let by_window: Vec<_> =
+            judged.iter().flat_map(|one| one.windows.iter().map(|answer| one.case.attempt(answer))).collect();
         let confusion = (!classes.is_empty()).then(|| Confusion::new(&cases, classes));
-        let constant = match &confusion {
-            Some(confusion) => Answer::Class(confusion.commonest().to_owned()),
-            None => {
-                Answer::Number(cases.iter().filter_map(|case| case.truth.number()).sum::<f64>() / cases.len() as f64)
-            }
-        };
 
         let mut by_group: BTreeMap<&str, Vec<Attempt>> = BTreeMap::new();
         by_recording.iter().for_each(|attempt| by_group.entry(attempt.group).or_default().push(*attempt));
@@ -104,8 +106,9 @@ impl Evaluation {
         let simulated = "The recordings are simulated, so this score says nothing about a real machine.";
         Self {
             recordings: Score::of(&by_recording),
-            windows: Score::of(&by_window.collect::<Vec<_>>()),
-            baseline: Score::of(&cases.iter().map(|case| case.attempt(&constant)).collect::<Vec<_>>()),
+            windows: Score::of(&by_window),
+            baseline: baseline(&by_recording, classes),
+            window_baseline: baseline(&by_window, classes),
             grouping: dataset.grouping.clone(),
             folds: None,
             time_blocks: false,
@@ -116,6 +119,20 @@ impl Evaluation {
             simulated: dataset.simulated,
         }
     }
+}
+
+/// The score of the best constant answer.
+fn baseline(attempts: &[Attempt], classes: &[String]) -> Score {
+    let mut counts: HashMap<&str, usize> = HashMap::new();
+    for attempt in attempts {
+        if let Answer::Class(name) = attempt.truth {
+            *counts.entry(name).or_default() += 1;
+        }
+    }
+    let mean = || attempts.iter().filter_map(|attempt| attempt.truth.number()).sum::<f64>() / attempts.len() as f64;
+    let commonest = classes.iter().max_by_key(|class| counts.get(class.as_str()));
+    let prediction = &commonest.map_or_else(|| Answer::Number(mean()), |class| Answer::Class(class.clone()));
+    Score::of(&attempts.iter().map(|attempt| Attempt { prediction, ..*attempt }).collect::<Vec<_>>())
 }
 
 impl Case {
@@ -133,10 +150,5 @@ impl Confusion {
             counts[row][column] += 1;
         }
         Self { classes: classes.to_vec(), counts }
-    }
-
-    fn commonest(&self) -> &str {
-        let rows = self.classes.iter().zip(&self.counts);
-        rows.max_by_key(|(_, counts)| counts.iter().sum::<usize>()).map_or("", |(class, _)| class)
     }
 }

@@ -1,9 +1,9 @@
 //! Scoring a saved model on new, labelled recordings.
 
-use loadsift_formats::names::listed;
+use loadsift_formats::names::{listed, split_unit};
 
 use super::{Case, Evaluation, Judged};
-use crate::dataset::{Dataset, Values, spelling_key};
+use crate::dataset::{Dataset, Target, Values, check_unit, spelling_key};
 use crate::verdict::{Answer, Answers};
 use crate::{Error, Model, Observer, Result};
 
@@ -25,7 +25,8 @@ impl Model {
         let (known, wanted) = (&self.about.answers, &self.about.target);
         let target = dataset.target.as_ref().filter(|target| Answers::of(&target.values).task() == known.task());
         let missing = || Error::Unsuitable(format!("the data set has no target like the model's `{wanted}`"));
-        let values = &target.ok_or_else(missing)?.values;
+        let Target { name, values } = target.ok_or_else(missing)?;
+        check_unit(name, split_unit(name).1, split_unit(wanted).1, "the model").map_err(Error::Unsuitable)?;
         let position =
             |classes: &[String], name: &str| classes.iter().position(|class| spelling_key(class) == spelling_key(name));
         if let Values::Classes { names, .. } = values

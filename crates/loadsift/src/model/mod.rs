@@ -4,6 +4,7 @@ mod file;
 
 use std::path::{Path, PathBuf};
 
+use loadsift_formats::names::split_unit;
 use loadsift_learn::Pipeline;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -117,8 +118,10 @@ impl Model {
             return Ok(Dataset::labelled(path, &options)?);
         }
         // Class folders, or a manifest with one possible target, need not use the model's name for it.
-        let by_name = dataset::Options { target: Some(self.about.target.clone()), ..options.clone() };
-        Ok(Dataset::labelled(path, &by_name).or_else(|error| Dataset::labelled(path, &options).or(Err(error)))?)
+        let by_name = dataset::Options { target: Some(split_unit(&self.about.target).0.to_owned()), ..options.clone() };
+        let exactly = dataset::Options { target: Some(self.about.target.clone()), ..options.clone() };
+        let open = |options: &dataset::Options| Dataset::labelled(path, options);
+        Ok(open(&exactly).or_else(|error| open(&by_name).or_else(|_| open(&options)).or(Err(error)))?)
     }
 
     fn expecting(&self, options: dataset::Options) -> dataset::Options {
@@ -126,6 +129,18 @@ impl Model {
         let (channels, units) = (channels.clone(), units.clone());
         let expect = Expected { channels, units, sample_rate: *sample_rate, window: window.length() };
         dataset::Options { expect: Some(expect), ..options }
+    }
+
+    /// The recordings of `dataset` whose length the model takes, and why it takes none of the others.
+    pub fn suitable(&self, dataset: &Dataset) -> (Dataset, Vec<Error>) {
+        let (mut kept, mut refusals) = (Vec::new(), Vec::new());
+        for (index, recording) in dataset.recordings.iter().enumerate() {
+            match self.about.window.spans(recording.length) {
+                Ok(_) => kept.push(index),
+                Err(error) => refusals.push(error.within(&recording.name)),
+            }
+        }
+        (dataset.subset(&kept), refusals)
     }
 
     /// The verdicts on each recording of `dataset`, which should be opened with [`Self::open`].

@@ -69,7 +69,7 @@ pub(super) fn choose(dataset: &Dataset, recipe: &Recipe, cap: Option<Length>) ->
         match preferred {
             usize::MAX => format!("{what}, as the recipe asks"),
             _ if is_flexible && chosen.length() >= shortest => what,
-            _ if is_flexible => format!("{what}, half the length of {name}"),
+            _ if is_flexible => format!("{what}, since {name} has only {shortest}"),
             _ => format!("{what}, since {name} holds fewer than two windows of {preferred}"),
         }
     });

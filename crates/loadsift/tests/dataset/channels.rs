@@ -81,6 +81,7 @@ fn a_model_refuses_another_rate_and_an_unknown_one() {
 #[test]
 fn a_channel_in_another_unit_is_refused_but_not_one_spelled_otherwise() {
     let folder = Folder::new();
+    folder.write("p/0.csv", csv("torque", &[&noise(2, 50)]));
     folder.write("p/1.csv", csv("torque (Nm)", &[&noise(0, 50)]));
     folder.write("q/1.csv", csv("torque (N·m)", &[&noise(1, 50)]));
     assert!(folder.open(&at_1_khz()).is_ok());

@@ -131,3 +131,48 @@ fn folders_within_classes_are_offered_as_groups() {
     assert_says(folder.open(&at_1_khz()).unwrap().notices.concat(), &["`mon`, `tue`", "--group-from '/(.+)/'"]);
     assert_eq!(groups(&folder.open(&Options { group_from: Some("/(.+)/".into()), ..at_1_khz() }).unwrap()), [0, 1, 0]);
 }
+
+fn log_with(target: impl Fn(usize) -> String, options: Options) -> Result<Dataset, Error> {
+    let rows: String = noise(0, 16_000).iter().enumerate().map(|(i, x)| format!("{x},{}\n", target(i))).collect();
+    let folder = Folder::new();
+    Dataset::labelled(
+        &folder.write("log.csv", format!("x,y\n{rows}")),
+        &Options { target: Some("y".into()), ..options },
+    )
+}
+
+#[test]
+fn a_drift_may_be_stepwise_sparse_or_have_holes_and_a_model_sets_its_stretches() {
+    let forms: [fn(usize) -> String; 3] = [
+        |i| (i / 100).to_string(),
+        |i| if i % 100 == 0 { i.to_string() } else { String::new() },
+        |i| if i == 77 { "n/a".to_owned() } else { i.to_string() },
+    ];
+    let mut model = for_model(&["x"]);
+    model.expect.iter_mut().for_each(|expected| expected.window = 1000);
+    for form in forms {
+        for (options, length) in [(at_1_khz(), 512), (model.clone(), 1000)] {
+            let lengths: Vec<_> = log_with(form, options).unwrap().recordings.iter().map(|one| one.length).collect();
+            assert_eq!(lengths, vec![length; 16_000 / length]);
+        }
+    }
+}
+
+#[test]
+fn blips_in_a_log_of_steady_stretches_are_left_out() {
+    let set_point = |i: usize| if i % 1000 == 2 { 99 } else { i / 1000 * 5 }.to_string();
+    let dataset = log_with(set_point, at_1_khz()).unwrap();
+    assert_eq!(dataset.recordings.iter().map(|one| one.length).collect::<Vec<_>>(), [997; 16]);
+    assert_says(dataset.notices.concat(), &["left out 32 of its stretches as blips", "`0` at sample 0"]);
+}
+
+#[test]
+fn logs_must_agree_on_the_unit_of_their_target() {
+    let folder = Folder::new();
+    for (seed, unit) in [(0, "kW"), (1, "W")] {
+        folder
+            .write(&format!("{seed}.csv"), csv(&format!("x,power ({unit})"), &[&noise(seed, 40), &[seed as f64; 40]]));
+    }
+    let error = folder.open(&Options { target: Some("power".into()), ..at_1_khz() }).unwrap_err();
+    assert_says(error, &["1.csv", "is in `W`", "has `kW`"]);
+}

@@ -112,6 +112,10 @@ fn the_unit_of_a_stretch_is_heeded() {
     let folder = Folder::with_signals(&FILES);
     let timed = folder.with_manifest("file,Start (ms),Length (s),y\nruns/a.csv,10,0.05,p\nruns/b.csv,0,0.1,q").unwrap();
     assert_eq!(samples(&timed), [[&noise(0, 100)[10..60]], [&noise(1, 100)[..]]]);
+    for (heading, first, second) in [("Start time (s),End (s)", 0.06, 0.1), ("start_s,duration_ms", 50.0, 100.0)] {
+        let manifest = format!("file,{heading},y\nruns/a.csv,0.01,{first},p\nruns/b.csv,0,{second},q");
+        assert_eq!(samples(&folder.with_manifest(&manifest).unwrap()), samples(&timed));
+    }
     let workpieces = folder.with_manifest("file,Length (mm)\nruns/a.csv,30\nruns/b.csv,40").unwrap();
     assert_eq!((labels(&workpieces), workpieces.recordings[0].length), (vec!["30", "40"], 100));
 }

@@ -100,3 +100,10 @@ fn scoring_a_model_on_its_training_data_is_called_out() {
     assert!(model.evaluate(&all, &Silent).unwrap().caveats[0].contains("6 of these 12"));
     assert!(model.evaluate(&all.subset(&[6, 7, 8]), &Silent).unwrap().caveats.is_empty());
 }
+
+#[test]
+fn windows_have_a_baseline_of_their_own() {
+    let lengths = (0..9).map(|run| if run % 3 == 0 { 1024 } else { 256 });
+    let evaluation = train(&three_loads(lengths), &recipe("128", "ridge")).evaluation.unwrap();
+    assert_eq!((evaluation.baseline.value(), evaluation.window_baseline.value()), (1.0 / 3.0, 2.0 / 3.0));
+}

@@ -71,6 +71,9 @@ fn how_well(evaluation: &Evaluation, target: &str) -> Answer {
     }
     if windows.count() > score.count() {
         words += &format!(" From one window alone: {}.", headline(windows));
+        if let Some(baseline) = evaluation.window_baseline_if_other() {
+            words += &format!(" Guessing scores {} on those.", headline(baseline));
+        }
     }
     let question = match evaluation.folds {
         Some(_) if evaluation.time_blocks => "How well does it work on other stretches of these recordings?",

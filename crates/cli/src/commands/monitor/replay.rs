@@ -4,7 +4,7 @@ use std::path::Path;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use loadsift::{Dataset, Model, dataset};
 
 use super::Args;
@@ -40,7 +40,8 @@ impl Replay {
                 thread::sleep(due.saturating_sub(began.elapsed()));
                 let samples: Vec<_> = channels.iter().map(|all| &all[start..end]).collect();
                 feed.interrupt();
-                feed.push_message(&samples, if start == 0 { Place::Unknown } else { Place::Next })?;
+                feed.push_message(&samples, if start == 0 { Place::Unknown } else { Place::Next })
+                    .with_context(|| recording.name.clone())?;
             }
         }
         Ok(())

@@ -1,7 +1,7 @@
 //! Text with a line for each sample. Its first lines decide the layout, by the rules for files.
 
 use anyhow::{Result, anyhow, bail};
-use loadsift::dataset::{check_units, match_channels, same_rate};
+use loadsift::dataset::{check_unit, match_channels, same_rate};
 use loadsift::formats::names::listed;
 use loadsift::formats::{Problem, RowReader, Rows, SignalFile};
 
@@ -89,9 +89,10 @@ fn choose(head: &SignalFile, feed: &Feed) -> Result<Choice> {
     let (about, reading) = (&feed.intake.about, &feed.intake.reading);
     let matched = match_channels(head, reading.channels.as_deref(), &about.channels);
     let (columns, by_position) = matched.map_err(|cause| anyhow!(cause))?;
-    if reading.channels.is_none() {
-        let chosen = columns.iter().map(|&column| &head.channels[column]);
-        check_units(chosen, &about.units, "the model").map_err(|cause| anyhow!(cause))?;
+    for (&column, unit) in columns.iter().zip(&about.units).filter(|_| reading.channels.is_none()) {
+        let channel = &head.channels[column];
+        check_unit(&channel.name, channel.unit.as_deref(), unit.as_deref(), "the model")
+            .map_err(|cause| anyhow!(cause))?;
     }
     let mut notices = Vec::new();
     if by_position && reading.channels.is_none() {
