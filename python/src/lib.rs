@@ -19,9 +19,6 @@ mod settings;
 mod train;
 mod wavelet;
 
-#[global_allocator]
-static ALLOCATOR: loadsift_cli::HugePages = loadsift_cli::HugePages;
-
 #[pyo3::pymodule(name = "_native")]
 mod native {
     #[pymodule_export]

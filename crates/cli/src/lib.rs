@@ -5,7 +5,6 @@
 mod args;
 mod commands;
 mod console;
-mod huge_pages;
 mod output;
 mod show;
 
@@ -16,7 +15,6 @@ use clap::Parser;
 
 use crate::args::Cli;
 use crate::console::{AlreadyReported, Console};
-pub use crate::huge_pages::HugePages;
 
 /// Runs a command line, program name first. Gives the exit status: 0, 1 for bad input or a failed job, or 2 for bad
 /// usage.

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use crate::axis::{self, Heading};
 use crate::limits::{self, Budget};
-use crate::{Channel, Problem, ReadOptions, Result, Role, SignalFile, names};
+use crate::{Channel, Problem, ReadOptions, Result, Role, SignalFile, names, pages};
 
 /// The fewest values of a matrix whose columns are taken out in parallel.
 const WORTH_THREADS: usize = 1 << 18;
@@ -108,9 +108,14 @@ impl<'a> Arrays<'a> {
         } else if width == 1 {
             self.add_vector(channel(channel_names.concat(), values));
         } else {
-            let column = |index: usize| match rows >= columns {
-                true => values[index..].iter().step_by(columns).copied().collect(),
-                false => values[index * columns..][..columns].to_vec(),
+            let column = |index: usize| {
+                let mut samples = Vec::new();
+                pages::reserve(&mut samples, rows.max(columns));
+                match rows >= columns {
+                    true => samples.extend(values[index..].iter().step_by(columns)),
+                    false => samples.extend(&values[index * columns..][..columns]),
+                }
+                samples
             };
             let named = channel_names.into_par_iter().enumerate().with_min_len(if values.len() < WORTH_THREADS {
                 width

@@ -1,6 +1,6 @@
 //! Bounds-checked reading of binary files.
 
-use crate::{Problem, Result};
+use crate::{Problem, Result, pages};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Endian {
@@ -125,6 +125,7 @@ fn extend<const N: usize>(
     endian: Endian,
     number: impl Fn([u8; N]) -> f64,
 ) {
+    pages::reserve(samples, bytes.len().div_ceil(stride));
     match endian {
         Endian::Little if stride == N => samples.extend(bytes.as_chunks().0.iter().map(|&value| number(value))),
         _ => samples.extend(bytes.windows(N).step_by(stride).map(|value| number(little(value, endian)))),

@@ -17,6 +17,7 @@ mod mat5;
 pub mod names;
 mod numpy;
 mod options;
+mod pages;
 mod parquet;
 mod read;
 mod signal;

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use crate::axis::Heading;
 use crate::limits::{self, Budget};
-use crate::{Channel, Labels, Problem, ReadOptions, Result, Role, SignalFile, names};
+use crate::{Channel, Labels, Problem, ReadOptions, Result, Role, SignalFile, names, pages};
 
 const BATCH_ROWS: usize = 1 << 16;
 
@@ -120,7 +120,8 @@ impl Table {
 
     /// A null is NaN.
     fn converted<T: DataType>(&self, index: usize, mut number: impl FnMut(&T::T) -> f64) -> Result<Vec<f64>, Problem> {
-        let mut samples = Vec::with_capacity(self.rows as usize);
+        let mut samples = Vec::new();
+        pages::reserve(&mut samples, self.rows as usize);
         self.each::<T>(index, |batch| match batch.values.len() == batch.rows {
             true => samples.extend(batch.values.iter().map(&mut number)),
             false => samples.extend(batch.by_row().map(|value| value.map_or(f64::NAN, &mut number))),

@@ -7,7 +7,8 @@ use std::path::Path;
 use crate::archive::Archive;
 use crate::guard::guarded;
 use crate::{
-    Problem, ReadOptions, Result, SignalFile, hdf5, limits, lvm, mat5, numpy, parquet, tdms, text, uff, wav, xlsx,
+    Problem, ReadOptions, Result, SignalFile, hdf5, limits, lvm, mat5, numpy, pages, parquet, tdms, text, uff, wav,
+    xlsx,
 };
 
 /// Reads the signals of a file in any known format.
@@ -96,34 +97,38 @@ impl Source {
     pub fn text(self, options: &ReadOptions) -> Result<Box<dyn Read>, Problem> {
         match self.format {
             Format::Text => Ok(Box::new(text::decoded(self.stream, options.encoding.as_deref())?)),
-            Format::Zip => {
-                Ok(Box::new(Cursor::new(guarded(|| xlsx::sheet(&whole(self.stream)?, options, true))?.text)))
-            }
+            Format::Zip => Ok(Box::new(Cursor::new(guarded(|| xlsx::sheet(&self.bytes()?, options, true))?.text))),
             _ => Err(Problem::Content("expected a table, as delimited text or a workbook".to_owned())),
         }
+    }
+
+    fn bytes(mut self) -> Result<Vec<u8>, Problem> {
+        // A file too large for memory is left to the read, which fails without aborting.
+        let (mut bytes, size) = (Vec::new(), self.stream.get_ref().1.metadata()?.len());
+        pages::reserve(&mut bytes, size.min(1 << 30) as usize);
+        self.stream.read_to_end(&mut bytes)?;
+        Ok(bytes)
     }
 
     fn signals(self, options: &ReadOptions) -> Result<SignalFile, Problem> {
         let encoding = options.encoding.as_deref();
         match self.format {
             Format::Text => text::read("delimited text", self.text(options)?, options),
-            Format::Lvm => lvm::read(&whole(text::decoded(self.stream, encoding.or(Some(lvm::ENCODING)))?)?, options),
-            Format::Uff => uff::read(&whole(self.stream)?, options),
-            Format::Mat5 => mat5::read(&whole(self.stream)?, options),
-            Format::Tdms => tdms::read(&whole(self.stream)?, options),
-            Format::Wav => wav::read(&whole(self.stream)?, options),
-            Format::Npy => numpy::read_npy(&whole(self.stream)?, options),
-            Format::Zip => zipped(&whole(self.stream)?, options),
-            Format::Hdf5 => guarded(|| hdf5::read(whole(self.stream)?, options)),
-            Format::Parquet => guarded(|| parquet::read(whole(self.stream)?, options)),
+            Format::Lvm => {
+                let mut text = Vec::new();
+                text::decoded(self.stream, encoding.or(Some(lvm::ENCODING)))?.read_to_end(&mut text)?;
+                lvm::read(&text, options)
+            }
+            Format::Uff => uff::read(&self.bytes()?, options),
+            Format::Mat5 => mat5::read(&self.bytes()?, options),
+            Format::Tdms => tdms::read(&self.bytes()?, options),
+            Format::Wav => wav::read(&self.bytes()?, options),
+            Format::Npy => numpy::read_npy(&self.bytes()?, options),
+            Format::Zip => zipped(&self.bytes()?, options),
+            Format::Hdf5 => guarded(|| hdf5::read(self.bytes()?, options)),
+            Format::Parquet => guarded(|| parquet::read(self.bytes()?, options)),
         }
     }
-}
-
-fn whole(mut stream: impl Read) -> Result<Vec<u8>, Problem> {
-    let mut bytes = Vec::new();
-    stream.read_to_end(&mut bytes)?;
-    Ok(bytes)
 }
 
 fn zipped(bytes: &[u8], options: &ReadOptions) -> Result<SignalFile, Problem> {

@@ -9,7 +9,7 @@ use super::layout::Kind;
 use super::number;
 use super::records::{Scanner, tidy, whole_rows};
 use crate::names::quoted;
-use crate::{Channel, Decimal, Labels, Problem, Result, limits};
+use crate::{Channel, Decimal, Labels, Problem, Result, limits, pages};
 
 pub(super) const BLOCK_BYTES: usize = 4 << 20;
 const PIECE_BYTES: usize = 256 << 10;
@@ -37,30 +37,37 @@ impl Plan {
     /// Reads `block`, which starts at `line`, and then the rest of the `stream`.
     pub fn read(&self, mut block: Vec<u8>, line: usize, mut stream: impl Read) -> Result<Part, Problem> {
         let (mut all, mut parsed) = (Part { lines: line - 1, ..self.empty_part() }, Vec::new());
+        let mut fill = |block: &mut Vec<u8>| {
+            (&mut stream).take(BLOCK_BYTES as u64).read_to_end(block).map(|count| count < BLOCK_BYTES)
+        };
+        let (mut complete, mut next) = (fill(&mut block)?, Vec::new());
         loop {
-            let complete = (&mut stream).take(BLOCK_BYTES as u64).read_to_end(&mut block)? < BLOCK_BYTES;
             // Each piece has a vector for every column, so wide rows go in larger pieces.
             let pieces = whole_rows(&block, self.separator, PIECE_BYTES.max(self.columns.len() * 256), complete);
-            let parse = || pieces.par_iter().map(|piece| self.parse(piece)).collect();
-            parsed = if parsed.is_empty() {
-                parse()
-            } else {
-                // The last block joins the rest while this one is parsed.
-                let (joined, next) = rayon::join(|| all.append(parsed), parse);
-                joined.map(|()| next)?
-            };
-            if complete {
+            let parse = || pieces.par_iter().map(|piece| self.parse(piece)).collect::<Vec<_>>();
+            let rest = &block[pieces.iter().map(|piece| piece.len()).sum::<usize>()..];
+            if complete || rest.len() > limits::ROW_BYTES {
+                parsed.append(&mut parse());
                 all.append(parsed)?;
-                all.channels.iter_mut().for_each(|channel| channel.samples.shrink_to_fit());
-                return Ok(all);
+                break;
             }
-            block.drain(..pieces.iter().map(|piece| piece.len()).sum::<usize>());
-            if block.len() > limits::ROW_BYTES {
-                all.append(parsed)?;
-                let (line, most) = (all.lines + 1, limits::ROW_BYTES >> 20);
-                return Err(Problem::TooLarge(format!("the row at line {line} is longer than {most} MiB")));
-            }
+            rest.clone_into(&mut next);
+            // While this block is parsed, the last joins the rest, and the next is read.
+            let (last, mut joined) = (std::mem::take(&mut parsed), Ok(()));
+            let filled = rayon::in_place_scope(|scope| {
+                scope.spawn(|_| joined = all.append(last));
+                scope.spawn(|_| parsed = parse());
+                fill(&mut next)
+            });
+            complete = joined.and(filled.map_err(Problem::from))?;
+            std::mem::swap(&mut block, &mut next);
         }
+        if !complete {
+            let (line, most) = (all.lines + 1, limits::ROW_BYTES >> 20);
+            return Err(Problem::TooLarge(format!("the row at line {line} is longer than {most} MiB")));
+        }
+        all.channels.iter_mut().for_each(|channel| channel.samples.shrink_to_fit());
+        Ok(all)
     }
 
     fn empty_part(&self) -> Part {
@@ -203,7 +210,10 @@ impl Part {
         // Touching fresh memory is a good share of the work, so the columns grow in parallel.
         let columns =
             self.channels.par_iter_mut().enumerate().with_min_len(if sound.len() > 1 { 1 } else { usize::MAX });
-        columns.for_each(|(column, all)| sound.iter().for_each(|part| all.samples.extend(&part[column].samples)));
+        columns.for_each(|(column, all)| {
+            pages::reserve(&mut all.samples, sound.iter().map(|part| part[column].samples.len()).sum());
+            sound.iter().for_each(|part| all.samples.extend(&part[column].samples));
+        });
         Ok(())
     }
 }

@@ -9,7 +9,11 @@ use std::ops::Range;
 
 use fearless_simd::{Level, dispatch, prelude::*, u8x64};
 
-use super::{number, short_number};
+use super::number;
+use super::short_number::{self, ALREADY_READ};
+
+/// Numbers whose digits are found before any is worked out.
+const BATCH: usize = 64;
 
 /// Where the cells of some whole lines are.
 pub(super) struct Grid<'a> {
@@ -31,11 +35,14 @@ impl<'a> Grid<'a> {
         u32::try_from(text.len()).ok()?;
         let (starts, rows, returns) = dispatch!(Level::new(), simd => find_cells(simd, text, separator));
         let grid = Self { text, width: (starts.len() - 1) / rows, starts, rows, has_returns: returns > 0 };
-        let line_end: &[u8] = if grid.has_returns { b"\r\n" } else { b"\n" };
         let mut row_ends = grid.starts.iter().step_by(grid.width).skip(1);
         let is_even = grid.width * rows + 1 == grid.starts.len()
             && (returns == 0 || returns == rows)
-            && row_ends.all(|&end| text[..end as usize].ends_with(line_end));
+            && row_ends.all(|&end| match text[..end as usize] {
+                [.., b'\r', b'\n'] => true,
+                [.., last] => last == b'\n' && returns == 0,
+                [] => false,
+            });
         is_even.then_some(grid)
     }
 
@@ -57,14 +64,27 @@ impl<'a> Grid<'a> {
 
     #[inline(always)]
     fn numbers_with<S: Simd>(&self, simd: S, column: usize, mark: u8) -> Option<Vec<f64>> {
-        let mut values = vec![0.0; self.rows];
-        for (value, span) in values.iter_mut().zip(self.spans(column)) {
-            *value = match short_number::parse(simd, &self.text[..span.end], span.len(), mark) {
-                Some(value) => value,
-                None => number::ungrouped(self.text[span].trim_ascii(), mark).filter(|value| value.is_finite())?,
-            };
+        let (mut values, mut spans) = (vec![0.0; self.rows], self.spans(column));
+        let mut digits = [ALREADY_READ; BATCH];
+        for values in values.chunks_mut(BATCH) {
+            for ((value, digits), span) in values.iter_mut().zip(&mut digits).zip(&mut spans) {
+                let tail = self.text[..span.end].last_chunk();
+                (*digits, *value) = match tail.and_then(
+                    #[inline(always)]
+                    |tail| short_number::split(simd, tail, span.len(), mark),
+                ) {
+                    Some(parts) => parts,
+                    None => (ALREADY_READ, self.other_number(span, mark)?),
+                };
+            }
+            short_number::divide(&digits, values);
         }
         Some(values)
+    }
+
+    #[inline(never)]
+    fn other_number(&self, span: Range<usize>, mark: u8) -> Option<f64> {
+        number::ungrouped(self.text[span].trim_ascii(), mark).filter(|value| value.is_finite())
     }
 }
 

@@ -1,0 +1,32 @@
+//! Room for long runs of samples.
+//!
+//! Where Linux gives huge pages only on request, the faults of small ones take most of the time to read a large file.
+//! So large buffers ask for them, as NumPy's arrays do.
+
+const LARGE_BYTES: usize = 4 << 20;
+
+/// [`Vec::reserve`], on huge pages if that makes the buffer large.
+#[inline]
+pub(crate) fn reserve<T>(buffer: &mut Vec<T>, more: usize) {
+    if buffer.capacity() - buffer.len() >= more {
+        return;
+    }
+    buffer.reserve(more);
+    let bytes = buffer.capacity() * size_of::<T>();
+    if bytes >= LARGE_BYTES {
+        ask_for_huge_pages(buffer.as_mut_ptr().cast(), bytes);
+    }
+}
+
+#[cfg(target_os = "linux")]
+fn ask_for_huge_pages(start: *mut u8, bytes: usize) {
+    // SAFETY: this advice changes the contents of no page, and a refusal does no harm.
+    unsafe {
+        // Whole pages, since a mapping that is advised in part is split, and can no longer grow in place.
+        let lead = start.addr() % libc::sysconf(libc::_SC_PAGESIZE) as usize;
+        libc::madvise(start.wrapping_sub(lead).cast(), lead + bytes, libc::MADV_HUGEPAGE);
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn ask_for_huge_pages(_start: *mut u8, _bytes: usize) {}
