@@ -170,7 +170,7 @@ pub(crate) fn is_unit(cell: &str) -> bool {
     (cell.starts_with(['(', '[']) && cell.ends_with([')', ']'])) || is_known_unit(&cell)
 }
 
-/// Whether two units are plainly not the same. `Nm` and `N·m` are; `run 1` and `run 2` are no units.
+/// Whether two units are plainly not the same. `Nm` and `N·m` are one unit; `run 1` and `run 2` are no units.
 pub fn units_differ(a: &str, b: &str) -> bool {
     const ALIKE: [&str; 7] = [
         "rpm 1min rmin umin min1",

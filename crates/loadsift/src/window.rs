@@ -68,7 +68,7 @@ impl Windowing {
                 Err(Error::Unsuitable(format!("has {samples} samples, but the model's window needs {length}")))
             }
             Self::Fixed { length } => Ok((0..self.count(samples)).map(|i| i * length..(i + 1) * length).collect()),
-            Self::Whole { shortest, longest, .. } if samples < shortest.div_ceil(2) || samples / 2 > longest => {
+            Self::Whole { shortest, longest, .. } if self.count(samples) == 0 || samples / 2 > longest => {
                 Err(Error::Unsuitable(format!(
                     "has {samples} samples, but the model takes whole recordings and was trained on {shortest} to \
                      {longest} samples"

@@ -48,10 +48,10 @@ pub(super) fn cut(
     let layout =
         options.layout.or_else(|| has_signals_in_rows(file, samples.len(), labels, options).then_some(Layout::Rows));
 
-    let stretch = |span, at, row| Stretch {
+    let stretch = |span, at, row, label: Option<&str>| Stretch {
         span,
         row,
-        label: labels.map(|labels| Label::of_text(labels.at(at), name)),
+        label: label.map(|text| Label::of_text(text, name)),
         group: groups.map(|groups| groups.at(at).to_owned()),
     };
     let mut cut =
@@ -62,7 +62,8 @@ pub(super) fn cut(
         for (index, row) in joined.chunks(width).enumerate() {
             // Shorter signals end in empty cells.
             let length = row.iter().rposition(|value| !value.is_nan()).map_or(width, |last| last + 1);
-            cut.stretches.push(stretch(index * width..index * width + length, index, Some(index + 1)));
+            let label = labels.map(|labels| labels.at(index));
+            cut.stretches.push(stretch(index * width..index * width + length, index, Some(index + 1), label));
         }
         cut.row_columns = Some(columns.iter().map(|column| column.name.clone()).collect());
         if options.layout.is_none() {
@@ -71,10 +72,7 @@ pub(super) fn cut(
         (file.channels, file.timing) = (vec![Channel::new("ch1", joined)], None);
     } else if let Some(labels) = labels {
         let (spans, notice) = log::cut(file, labels, groups, options)?;
-        let with_label = |(span, text): (Range<usize>, String)| Stretch {
-            label: Some(Label::of_text(&text, name)),
-            ..stretch(span.clone(), span.start, None)
-        };
+        let with_label = |(span, text): (Range<usize>, String)| stretch(span.clone(), span.start, None, Some(&text));
         cut.stretches = spans.into_iter().map(with_label).collect();
         cut.notices.extend(notice.map(|notice| format!("{name}: {notice}")));
     } else {

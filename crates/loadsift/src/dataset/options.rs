@@ -39,7 +39,7 @@ pub struct Expected {
     pub units: Vec<Option<String>>,
     /// Hertz. Rates within 0.1% are the same.
     pub sample_rate: f64,
-    /// Samples. A log whose target drifts is cut into stretches of at least this length.
+    /// Samples. A log whose target drifts is cut into stretches of this length.
     pub window: usize,
 }
 

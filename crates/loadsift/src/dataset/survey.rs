@@ -144,9 +144,8 @@ impl Surveyor<'_> {
             let in_rows = cut.as_ref().is_some_and(|cut| cut.row_columns.is_some());
             let reference = self.reference.as_ref().or(own_reference.as_ref());
             let choice = channels::choose(&file, self.given(entry).filter(|_| !in_rows), reference).map_err(unfit)?;
-            let chosen = || choice.columns.iter().map(|&column| &file.channels[column]);
             let rate = entry.sample_rate.or(self.options.sample_rate).or(file.channels[choice.columns[0]].sample_rate);
-            let available = chosen().map(|channel| channel.samples.len()).min().unwrap_or(0);
+            let available = choice.columns.iter().map(|&column| file.channels[column].samples.len()).min().unwrap_or(0);
             let stretches = match &mut cut {
                 Some(cut) => std::mem::take(&mut cut.stretches),
                 None => vec![stretch_of(entry, available, rate).map_err(unfit)?],

@@ -15,7 +15,7 @@ pub fn check_unit(name: &str, unit: Option<&str>, wanted: Option<&str>, owner: &
     }
 }
 
-/// The unit of each channel: the model's, or the first that a file states.
+/// The first unit that a file states for each channel. Files must agree with the model's unit, or else with that one.
 pub(super) fn of_channels(seen: &[Seen], options: &Options) -> Result<Vec<Option<String>>> {
     let unit = |channel: usize| {
         let of_model =

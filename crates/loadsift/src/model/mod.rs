@@ -118,10 +118,13 @@ impl Model {
             return Ok(Dataset::labelled(path, &options)?);
         }
         // Class folders, or a manifest with one possible target, need not use the model's name for it.
-        let by_name = dataset::Options { target: Some(split_unit(&self.about.target).0.to_owned()), ..options.clone() };
-        let exactly = dataset::Options { target: Some(self.about.target.clone()), ..options.clone() };
-        let open = |options: &dataset::Options| Dataset::labelled(path, options);
-        Ok(open(&exactly).or_else(|error| open(&by_name).or_else(|_| open(&options)).or(Err(error)))?)
+        let open = |target: Option<&str>| {
+            Dataset::labelled(path, &dataset::Options { target: target.map(str::to_owned), ..options.clone() })
+        };
+        let heading = self.about.target.as_str();
+        let without_unit = Some(split_unit(heading).0).filter(|&name| name != heading);
+        let mut others = without_unit.into_iter().map(Some).chain([None]);
+        Ok(open(Some(heading)).or_else(|error| others.find_map(|target| open(target).ok()).ok_or(error))?)
     }
 
     fn expecting(&self, options: dataset::Options) -> dataset::Options {

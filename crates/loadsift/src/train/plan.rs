@@ -1,7 +1,7 @@
 //! A recipe, resolved for one data set: which windows to take, and which candidates the budget allows.
 //!
-//! A plan depends on sizes, and on whether the recordings are cycles. It learns nothing of the target, so outer folds
-//! can share it.
+//! A plan depends on sizes, those of each class among them, and on whether the recordings are cycles. It fits nothing
+//! to the target, so outer folds can share it.
 
 use loadsift_learn::Stages;
 use loadsift_signal::features::{Denoise, Extractor, Family, Layout};
@@ -99,7 +99,9 @@ impl Plan {
             ));
         }
         let mut caveats = Vec::from_iter(windowing.caveat_on_short(dataset));
-        if let (Windowing::Whole { .. }, Some(share)) = (windowing, tie_to_target(dataset)) {
+        if let Windowing::Whole { .. } = windowing
+            && let Some(share) = tie_to_target(dataset)
+        {
             caveats.push(format!(
                 "The model sees how long each recording is, and the target explains {:.0}% of that. This is fair \
                  only if each is one whole cycle; otherwise give a --window that all of them hold.",

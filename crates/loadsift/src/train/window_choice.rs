@@ -82,6 +82,7 @@ fn gives(dataset: &Dataset, windowing: Windowing, in_all: usize, in_a_lone_group
         |class: &[usize]| class.iter().map(|&at| windowing.count(dataset.recordings[at].length)).sum::<usize>();
     let is_lone =
         |class: &[usize]| class.iter().all(|&at| dataset.recordings[at].group == dataset.recordings[class[0]].group);
-    by_class(dataset).map(|class| windows(&class)).sum::<usize>() >= in_all
-        && by_class(dataset).all(|class| !is_lone(&class) || windows(&class) >= in_a_lone_group)
+    let classes: Vec<_> = by_class(dataset).map(|class| (windows(&class), is_lone(&class))).collect();
+    classes.iter().map(|&(windows, _)| windows).sum::<usize>() >= in_all
+        && classes.iter().all(|&(windows, is_lone)| !is_lone || windows >= in_a_lone_group)
 }
