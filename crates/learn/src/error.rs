@@ -33,6 +33,9 @@ pub enum Error {
     /// The parts of a decoded model disagree.
     #[error("the fitted model is damaged: {0} do not fit together")]
     Damaged(&'static str),
+    /// A part of a decoded model holds NaN or an infinity.
+    #[error("the fitted model is damaged: a value in {0} is not a finite number")]
+    NotFinite(&'static str),
     /// The caller raised its stop flag.
     #[error("stopped before the end")]
     Stopped,
@@ -50,4 +53,9 @@ impl Error {
 /// Refuses a decoded model whose `parts` do not `agree`.
 pub(crate) fn intact(agree: bool, parts: &'static str) -> Result<()> {
     if agree { Ok(()) } else { Err(Error::Damaged(parts)) }
+}
+
+/// Refuses a decoded model if any of the `values` of its `part` is not finite.
+pub(crate) fn finite<'a>(values: impl IntoIterator<Item = &'a f64>, part: &'static str) -> Result<()> {
+    if values.into_iter().all(|value| value.is_finite()) { Ok(()) } else { Err(Error::NotFinite(part)) }
 }

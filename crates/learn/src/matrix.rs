@@ -196,7 +196,7 @@ impl Matrix {
     }
 }
 
-/// The stored form: the values are one string of little-endian bytes.
+/// The stored form: the values are one string of little-endian floats, of 32 bits if that loses nothing, or else 64.
 #[derive(Serialize, Deserialize)]
 struct Stored {
     rows: usize,
@@ -206,7 +206,11 @@ struct Stored {
 
 impl Serialize for Matrix {
     fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
-        let bytes: Vec<u8> = self.data.iter().flat_map(|value| value.to_le_bytes()).collect();
+        let bytes: Vec<u8> = if self.data.iter().all(|&value| f64::from(value as f32) == value) {
+            self.data.iter().flat_map(|&value| (value as f32).to_le_bytes()).collect()
+        } else {
+            self.data.iter().flat_map(|value| value.to_le_bytes()).collect()
+        };
         Stored { rows: self.rows, cols: self.cols, data: bytes.into() }.serialize(serializer)
     }
 }
@@ -214,10 +218,14 @@ impl Serialize for Matrix {
 impl<'de> Deserialize<'de> for Matrix {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
         let Stored { rows, cols, data } = Stored::deserialize(deserializer)?;
-        let (values, rest) = data.as_chunks();
-        if !rest.is_empty() || rows.checked_mul(cols) != Some(values.len()) {
+        let holds = |size: usize| rows.checked_mul(cols).and_then(|cells| cells.checked_mul(size)) == Some(data.len());
+        let data = if holds(size_of::<f64>()) {
+            data.as_chunks().0.iter().map(|&bytes| f64::from_le_bytes(bytes)).collect()
+        } else if holds(size_of::<f32>()) {
+            data.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes).into()).collect()
+        } else {
             return Err(de::Error::custom(format!("a table of {rows} × {cols} numbers holds {} bytes", data.len())));
-        }
-        Ok(Self { rows, cols, data: values.iter().map(|&bytes| f64::from_le_bytes(bytes)).collect() })
+        };
+        Ok(Self { rows, cols, data })
     }
 }

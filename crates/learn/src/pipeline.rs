@@ -28,7 +28,7 @@ impl Pipeline {
         let selected = stages.select.as_ref().map(|select| select.choose(&trial));
         let kept = selected.as_ref().map(|selected| x.take_columns(selected));
         let kept = kept.as_ref().unwrap_or(x);
-        let scaler = stages.scale.as_ref().map(|scale| scale.learn(kept));
+        let scaler = stages.scale.as_ref().map(|scale| scale.learn_for(&View::whole(kept), y));
         let scaled = View::whole(kept).scaled(scaler.as_ref());
         let reduced = stages.reduce.as_ref().map(|reduce| reduce.learn(&scaled.to_matrix())).transpose()?;
         let (reducer, placed) = reduced.unzip();
@@ -70,8 +70,8 @@ impl Pipeline {
         x
     }
 
-    /// Makes sure that the shapes and indices of a decoded pipeline agree, so that it cannot panic. The caller
-    /// compares [`Self::columns`] and [`Self::outputs`] with what it expects.
+    /// Makes sure that the shapes and indices of a decoded pipeline agree, so that it cannot panic, and that its
+    /// fitted values are finite. The caller compares [`Self::columns`] and [`Self::outputs`] with what it expects.
     pub fn check(&self) -> Result<()> {
         let outputs = self.model.predictor().check(self.model_columns()?)?;
         intact(outputs == self.outputs && outputs > 0, "the model and its outputs")

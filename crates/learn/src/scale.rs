@@ -3,9 +3,14 @@
 use fearless_simd::{Level, dispatch};
 use serde::{Deserialize, Serialize};
 
-use crate::error::intact;
+use crate::error::{finite, intact};
 use crate::matrix::LARGEST_VALUE;
-use crate::{Error, Matrix, Result};
+use crate::numeric::vector::minima_and_ranges;
+use crate::view::View;
+use crate::{Error, Matrix, Result, Target, relevance};
+
+/// No column's weight falls below this share of the greatest.
+const LEAST_WEIGHT: f64 = 1e-3;
 
 /// How to scale the columns. A constant column is only shifted.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -22,6 +27,9 @@ pub enum Scale {
         #[serde(default = "one")]
         high: f64,
     },
+    /// To mean 0, and a standard deviation in proportion to the column's [`relevance`](crate::relevance()), so that
+    /// columns that say nothing about the target add nothing to distances.
+    Relevance {},
 }
 
 fn one() -> f64 {
@@ -32,6 +40,9 @@ impl Scale {
     /// Learns the scaling of `x`.
     pub fn fit(&self, x: &Matrix) -> Result<Scaler> {
         self.check()?;
+        if matches!(self, Self::Relevance {}) {
+            return Err(Error::Data("scaling by relevance needs a target; fit it as one of a model's stages".into()));
+        }
         x.check_training()?;
         Ok(self.learn(x))
     }
@@ -49,10 +60,23 @@ impl Scale {
         self.learn_rows(x.iter_rows())
     }
 
-    pub(crate) fn learn_rows<'a>(&self, rows: impl Iterator<Item = &'a [f64]>) -> Scaler {
+    /// Learns the scaling of the rows of `x`, whose target is `y`.
+    pub(crate) fn learn_for(&self, x: &View, y: &Target) -> Scaler {
+        let mut scaler = self.learn_rows(x.unscaled_rows());
+        if matches!(self, Self::Relevance {}) {
+            let shares = relevance::of_columns(x, y);
+            let greatest = shares.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
+            for (factor, share) in scaler.factors.iter_mut().zip(shares) {
+                *factor *= (share / greatest).max(LEAST_WEIGHT);
+            }
+        }
+        scaler
+    }
+
+    fn learn_rows<'a>(&self, rows: impl Iterator<Item = &'a [f64]>) -> Scaler {
         let rows: Vec<&[f64]> = rows.collect();
         let ((origins, spreads), low, span) = match *self {
-            Self::Standard {} => (means_and_deviations(&rows), 0.0, 1.0),
+            Self::Standard {} | Self::Relevance {} => (means_and_deviations(&rows), 0.0, 1.0),
             Self::Range { low, high } => (minima_and_ranges(&rows), low, high - low),
         };
         // A spread at the level of rounding error is no spread.
@@ -78,17 +102,6 @@ fn means_and_deviations(rows: &[&[f64]]) -> (Vec<f64>, Vec<f64>) {
         (first + sum / rows, (square / rows - (sum / rows).powi(2)).max(0.0).sqrt())
     };
     sums.iter().zip(&squares).zip(first).map(moments).unzip()
-}
-
-fn minima_and_ranges(rows: &[&[f64]]) -> (Vec<f64>, Vec<f64>) {
-    let (mut least, mut greatest) = (rows[0].to_vec(), rows[0].to_vec());
-    for &row in rows {
-        for ((least, greatest), &value) in least.iter_mut().zip(&mut greatest).zip(row) {
-            (*least, *greatest) = (least.min(value), greatest.max(value));
-        }
-    }
-    let ranges = greatest.iter().zip(&least).map(|(greatest, least)| greatest - least).collect();
-    (least, ranges)
 }
 
 /// A fitted scaling.
@@ -132,6 +145,7 @@ impl Scaler {
     }
 
     pub(crate) fn check(&self, columns: usize) -> Result<()> {
-        intact(self.origins.len() == columns && self.factors.len() == columns, "the scaling and the columns")
+        intact(self.origins.len() == columns && self.factors.len() == columns, "the scaling and the columns")?;
+        finite(self.origins.iter().chain(&self.factors).chain([&self.low]), "the scaling")
     }
 }

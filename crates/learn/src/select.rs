@@ -7,7 +7,7 @@ use crate::keys::{Domain, Key, Tunable};
 use crate::learners::Trial;
 use crate::numeric::vector::{LANES, exp2, load};
 use crate::samples::take;
-use crate::{Grid, Matrix, Scale, parallel};
+use crate::{Grid, Matrix, Scale, parallel, relevance};
 
 /// Ranking is quadratic in rows, and this many tell a good column from a poor one.
 const ROW_LIMIT: usize = 256;
@@ -25,6 +25,12 @@ pub enum Select {
         #[serde(default = "default_keep")]
         keep: Grid,
     },
+    /// The columns of greatest [`relevance`](crate::relevance()). It takes one pass over the table.
+    Relevance {
+        /// How many to keep, or all if there are fewer. Default 14.
+        #[serde(default = "default_keep")]
+        keep: Grid,
+    },
 }
 
 fn default_keep() -> Grid {
@@ -33,12 +39,15 @@ fn default_keep() -> Grid {
 
 impl Select {
     pub(crate) fn keep(&self) -> &Grid {
-        let Self::Grnn { keep } = self;
+        let (Self::Grnn { keep } | Self::Relevance { keep }) = self;
         keep
     }
 
     pub(crate) fn work(&self, rows: usize, columns: usize) -> f64 {
-        0.6 * rows.min(ROW_LIMIT).pow(2) as f64 * columns as f64
+        match self {
+            Self::Grnn { .. } => 0.6 * rows.min(ROW_LIMIT).pow(2) as f64 * columns as f64,
+            Self::Relevance { .. } => 0.5 * rows as f64 * columns as f64,
+        }
     }
 
     /// The columns to keep, best first.
@@ -50,21 +59,30 @@ impl Select {
 
     /// All columns, best first.
     pub(crate) fn rank(&self, trial: &Trial) -> Vec<usize> {
-        let rows = trial.y.even_subsample(ROW_LIMIT);
-        let (x, y) = (trial.x.take_rows(&rows).to_matrix().into_owned(), trial.y.take(&rows));
-        let x = Scale::Standard {}.learn(&x).apply(x);
-        let judge = Judge { truth: y.to_matrix(), strata: y.strata(), units: take(&trial.units_to_hold_out(), &rows) };
-        let least_errors = |block: usize| {
-            let lanes = |row: &[f64]| std::array::from_fn(|lane| row.get(block * LANES + lane).copied().unwrap_or(0.0));
-            let columns: Vec<_> = x.iter_rows().map(lanes).collect();
-            dispatch!(Level::new(), simd => judge.least_errors(simd, &columns))
+        let faults = match self {
+            Self::Grnn { .. } => grnn_errors(trial),
+            Self::Relevance { .. } => relevance::of_columns(trial.x, trial.y).iter().map(|share| -share).collect(),
         };
-        let mut errors = parallel::map(x.cols().div_ceil(LANES), least_errors).concat();
-        errors.truncate(x.cols());
-        let mut ranking: Vec<usize> = (0..errors.len()).collect();
-        ranking.sort_by(|&a, &b| errors[a].total_cmp(&errors[b]));
+        let mut ranking: Vec<usize> = (0..faults.len()).collect();
+        ranking.sort_by(|&a, &b| faults[a].total_cmp(&faults[b]));
         ranking
     }
+}
+
+/// The squared error of each column's one-input GRNN.
+fn grnn_errors(trial: &Trial) -> Vec<f64> {
+    let rows = trial.y.even_subsample(ROW_LIMIT);
+    let (x, y) = (trial.x.take_rows(&rows).to_matrix().into_owned(), trial.y.take(&rows));
+    let x = Scale::Standard {}.learn(&x).apply(x);
+    let judge = Judge { truth: y.to_matrix(), strata: y.strata(), units: take(&trial.units_to_hold_out(), &rows) };
+    let least_errors = |block: usize| {
+        let lanes = |row: &[f64]| std::array::from_fn(|lane| row.get(block * LANES + lane).copied().unwrap_or(0.0));
+        let columns: Vec<_> = x.iter_rows().map(lanes).collect();
+        dispatch!(Level::new(), simd => judge.least_errors(simd, &columns))
+    };
+    let mut errors = parallel::map(x.cols().div_ceil(LANES), least_errors).concat();
+    errors.truncate(x.cols());
+    errors
 }
 
 /// What the one-input GRNNs of all columns share.
@@ -118,7 +136,7 @@ impl Judge {
 
 impl Tunable for Select {
     fn keys(&mut self) -> Vec<Key<'_>> {
-        let Self::Grnn { keep } = self;
+        let (Self::Grnn { keep } | Self::Relevance { keep }) = self;
         vec![Key("keep", keep, Domain::Count(1_000_000))]
     }
 }

@@ -18,29 +18,45 @@ pub(crate) struct View<'a> {
     table: &'a Matrix,
     rows: Cow<'a, [usize]>,
     scaler: Option<Cow<'a, Scaler>>,
+    /// The inner products among all the table's unscaled rows, about some origin, if they are known.
+    products: Option<&'a Matrix>,
 }
 
 impl<'a> View<'a> {
     pub fn new(table: &'a Matrix, rows: &'a [usize]) -> Self {
-        Self { table, rows: rows.into(), scaler: None }
+        Self { table, rows: rows.into(), scaler: None, products: None }
     }
 
     pub fn whole(table: &'a Matrix) -> Self {
-        Self { table, rows: (0..table.rows()).collect(), scaler: None }
+        Self { table, rows: (0..table.rows()).collect(), scaler: None, products: None }
     }
 
     pub fn scaled(self, scaler: Option<&'a Scaler>) -> Self {
         Self { scaler: scaler.map(Cow::Borrowed), ..self }
     }
 
+    pub fn with_products(self, products: Option<&'a Matrix>) -> Self {
+        Self { products, ..self }
+    }
+
+    /// The inner product of each row with each of `other`'s, which are of the same table, if they are known.
+    pub fn known_products(&self, other: &Self) -> Option<Matrix> {
+        let products = self.products.filter(|_| self.scaler.is_none())?;
+        let mut cells = Vec::with_capacity(self.rows() * other.rows());
+        for products in self.rows.iter().map(|&row| products.row(row)) {
+            cells.extend(other.rows.iter().map(|&row| products[row]));
+        }
+        Some(Matrix::new(self.rows(), other.rows(), cells))
+    }
+
     /// The same rows less the first, so that their products lose nothing to a large offset.
     pub fn less_first_row(&self) -> Self {
         let scaler = Scaler::with_origins(self.scaler.as_deref(), self.table.row(self.rows[0]));
-        Self { table: self.table, rows: self.rows.clone(), scaler: Some(Cow::Owned(scaler)) }
+        Self { table: self.table, rows: self.rows.clone(), scaler: Some(Cow::Owned(scaler)), products: None }
     }
 
     pub fn take_rows(&self, rows: &[usize]) -> Self {
-        Self { table: self.table, rows: take(&self.rows, rows).into(), scaler: self.scaler.clone() }
+        Self { table: self.table, rows: take(&self.rows, rows).into(), scaler: self.scaler.clone(), ..*self }
     }
 
     /// These rows and then those of `other`, if both are read from one table.

@@ -8,7 +8,7 @@ use fearless_simd::{Level, dispatch, f64x8, prelude::*};
 use serde::{Deserialize, Serialize};
 
 use super::{Method, Predictor, Size, Trial};
-use crate::error::intact;
+use crate::error::{finite, intact};
 use crate::keys::{Domain, Key, Tunable};
 use crate::numeric::points::Points;
 use crate::numeric::vector::{EXP2_SERIES, LANES, dot, exp2, extremes, gaussian, load, sum};
@@ -218,6 +218,7 @@ impl Predictor for Memory {
     fn check(&self, columns: usize) -> Result<usize> {
         let (rows, Targets { bounds, values }) = (self.rows.check(columns)?, &self.targets);
         intact(bounds.is_sorted() && bounds.last() == Some(&rows) && values.len() == rows, "the GRNN's targets")?;
+        finite(values.iter().chain([&self.spread]), "the GRNN")?;
         Ok(self.targets.outputs())
     }
 }

@@ -5,8 +5,10 @@ use serde::{Deserialize, Serialize};
 use super::kernel_sum::KernelSum;
 use super::{Method, Size, Trial};
 use crate::keys::{Domain, Key, Tunable};
+use crate::numeric::compact::{Quantised, round_weights};
 use crate::numeric::dense::solve_shifted;
 use crate::numeric::layers::{Expansion, Linear};
+use crate::numeric::points::Points;
 use crate::numeric::vector::{centre, mean};
 use crate::view::View;
 use crate::{Grid, Matrix, Result, Target};
@@ -19,11 +21,14 @@ pub struct KernelRidge {
     pub gamma: Grid,
     /// The penalty, beside a kernel whose diagonal is 1. Default: 5 values from 1e-4 to 1.
     pub alpha: Grid,
+    /// Whether to keep the rows in a byte for each value, and their weights in 32 bits. Default false.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub compact: bool,
 }
 
 impl Default for KernelRidge {
     fn default() -> Self {
-        Self { gamma: Grid::decades(0.25, 4.0, 3), alpha: Grid::decades(1e-4, 1.0, 5) }
+        Self { gamma: Grid::decades(0.25, 4.0, 3), alpha: Grid::decades(1e-4, 1.0, 5), compact: false }
     }
 }
 
@@ -58,7 +63,14 @@ impl Method for KernelRidge {
     }
 
     fn fit(&self, trial: &Trial) -> Result<Expansion> {
-        self.fit_kernels(trial)
+        if !self.compact {
+            return self.fit_kernels(trial);
+        }
+        // Weights are large and cancel, so they must be found for the rows as they are after rounding.
+        let (centres, rows) = Points::of_quantised(Quantised::nearest(&trial.x.to_matrix()))?;
+        let (gamma, mut sums) = self.weigh(&View::whole(&rows), trial.y)?;
+        round_weights(&mut sums.weights);
+        Ok(Expansion { centres, gamma, sums })
     }
 
     fn sweep(&self, trial: &Trial, test: &View) -> Result<Vec<f64>> {

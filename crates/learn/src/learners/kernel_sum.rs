@@ -20,10 +20,15 @@ pub(super) trait KernelSum: Sync {
     fn solve(&self, kernel: Matrix, target: &Target) -> Result<Vec<Linear>>;
 
     fn fit_kernels(&self, trial: &Trial) -> Result<Expansion> {
-        let (x, distances) = (trial.x.to_matrix(), distances_among(trial.x));
+        let (gamma, sums) = self.weigh(trial.x, trial.y)?;
+        Ok(Expansion::new(&trial.x.to_matrix(), gamma, sums))
+    }
+
+    /// The gamma and the weights, for settings that have one value per key.
+    fn weigh(&self, x: &View, y: &Target) -> Result<(f64, Linear)> {
+        let distances = distances_among(x);
         let gamma = self.gammas(&distances)[0];
-        let sums = self.solve(kernel(distances, gamma), trial.y)?.swap_remove(0);
-        Ok(Expansion::new(&x, gamma, sums))
+        Ok((gamma, self.solve(kernel(distances, gamma), y)?.swap_remove(0)))
     }
 
     fn sweep_kernels(&self, trial: &Trial, test: &View) -> Result<Vec<f64>> {

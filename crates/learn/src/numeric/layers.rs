@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::points::Points;
 use super::vector::{dot_with, gaussian, multiply};
-use crate::error::intact;
+use crate::error::{finite, intact};
 use crate::{Matrix, Result, Scaler};
 
 /// Weighted sums of a row's values.
@@ -42,6 +42,7 @@ impl Linear {
     pub fn outputs(&self, columns: usize) -> Result<usize> {
         let outputs = self.offsets.len();
         intact(outputs > 0 && (self.weights.rows(), self.weights.cols()) == (outputs, columns), "a layer's weights")?;
+        finite(self.weights.as_slice().iter().chain(&self.offsets), "the weights")?;
         Ok(outputs)
     }
 }
@@ -72,6 +73,7 @@ impl Expansion {
 
     /// Checks the shapes against a width of input, and returns the number of outputs.
     pub fn outputs(&self, columns: usize) -> Result<usize> {
+        finite([&self.gamma], "the kernel")?;
         self.sums.outputs(self.centres.check(columns)?)
     }
 }

@@ -3,6 +3,7 @@
 //! Fitting may use [`dense`]. Prediction uses only [`layers`], [`points`] and [`vector`], which treat every row alike
 //! whatever the batch.
 
+pub(crate) mod compact;
 pub(crate) mod dense;
 pub(crate) mod krylov;
 pub(crate) mod layers;

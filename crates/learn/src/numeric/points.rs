@@ -6,9 +6,10 @@
 use fearless_simd::{Level, dispatch, f64x8, prelude::*};
 use serde::{Deserialize, Serialize};
 
+use super::compact::Quantised;
 use super::vector::LANES;
-use crate::error::intact;
-use crate::{Matrix, Result, parallel};
+use crate::error::{finite, intact};
+use crate::{Error, Matrix, Result, parallel};
 
 /// Points that lie side by side in memory.
 const PANEL: usize = 4 * LANES;
@@ -19,10 +20,38 @@ const QUERY_BLOCK: usize = 2 * PANEL;
 
 /// Rows, packed for measuring distances to all of them at once.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(try_from = "Stored", into = "Stored")]
 pub(crate) struct Points {
     count: usize,
     /// One row per panel: column 0 of its points, then column 1, and so on.
     panels: Matrix,
+    /// The same rows in a byte for each value, if they were made from those. They are then saved that way.
+    quantised: Option<Quantised>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    count: usize,
+    panels: Matrix,
+    #[serde(default)]
+    quantised: Option<Quantised>,
+}
+
+impl From<Points> for Stored {
+    fn from(Points { count, panels, quantised }: Points) -> Self {
+        Self { count, panels: if quantised.is_some() { Matrix::default() } else { panels }, quantised }
+    }
+}
+
+impl TryFrom<Stored> for Points {
+    type Error = Error;
+
+    fn try_from(Stored { count, panels, quantised }: Stored) -> Result<Self> {
+        match quantised {
+            Some(rows) => Ok(Self::of_quantised(rows)?.0),
+            None => Ok(Self { count, panels, quantised: None }),
+        }
+    }
 }
 
 impl Points {
@@ -37,13 +66,20 @@ impl Points {
                 slots.iter_mut().zip(rows).for_each(|(slot, row)| *slot = row[column]);
             }
         }
-        Self { count: rows.len(), panels }
+        Self { count: rows.len(), panels, quantised: None }
+    }
+
+    /// The points, and their rows.
+    pub fn of_quantised(quantised: Quantised) -> Result<(Self, Matrix)> {
+        let rows = quantised.to_matrix().ok_or(Error::Damaged("the stored rows and their grids"))?;
+        Ok((Self { quantised: Some(quantised), ..Self::new(&rows) }, rows))
     }
 
     /// Returns the number of points.
     pub fn check(&self, columns: usize) -> Result<usize> {
         let shape = (self.count.div_ceil(PANEL), columns.saturating_mul(PANEL));
         intact(self.count > 0 && (self.panels.rows(), self.panels.cols()) == shape, "the stored rows and the columns")?;
+        finite(self.panels.as_slice(), "the stored rows")?;
         Ok(self.count)
     }
 

@@ -130,6 +130,18 @@ pub(crate) fn extremes(values: &[f64]) -> (f64, f64) {
     )
 }
 
+/// Of each column.
+pub(crate) fn minima_and_ranges(rows: &[&[f64]]) -> (Vec<f64>, Vec<f64>) {
+    let (mut least, mut greatest) = (rows[0].to_vec(), rows[0].to_vec());
+    for &row in rows {
+        for ((least, greatest), &value) in least.iter_mut().zip(&mut greatest).zip(row) {
+            (*least, *greatest) = (least.min(value), greatest.max(value));
+        }
+    }
+    let ranges = greatest.iter().zip(&least).map(|(greatest, least)| greatest - least).collect();
+    (least, ranges)
+}
+
 pub(crate) fn mean(values: &[f64]) -> f64 {
     sum(values) / values.len() as f64
 }

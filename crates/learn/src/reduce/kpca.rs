@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Map, Reduction};
+use crate::error::finite;
 use crate::keys::{Domain, Key, Tunable};
 use crate::numeric::dense::Eigen;
 use crate::numeric::krylov::top_eigen;
@@ -105,6 +106,11 @@ pub(super) struct Projection {
 }
 
 impl Projection {
+    pub fn outputs(&self, columns: usize) -> Result<usize> {
+        finite(self.eigenvalues.iter().chain([&self.trace]), "the eigenvalues")?;
+        self.expansion.outputs(columns)
+    }
+
     pub fn contribution_rates(&self) -> Vec<f64> {
         self.eigenvalues.iter().map(|&value| if value > 0.0 { value / self.trace } else { 0.0 }).collect()
     }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Map, Reduction};
-use crate::error::intact;
+use crate::error::{finite, intact};
 use crate::keys::{Domain, Key, Tunable};
 use crate::numeric::dense::Cholesky;
 use crate::numeric::krylov::top_eigen;
@@ -109,6 +109,7 @@ impl Atlas {
         let count = self.points.check(columns)?;
         let shapes = (self.rows.rows(), self.rows.cols(), self.embedding.rows()) == (count, columns, count);
         let sizes = self.embedding.cols() > 0 && (1..=MOST_NEIGHBOURS).contains(&self.neighbours);
+        finite(self.rows.as_slice().iter().chain(self.embedding.as_slice()), "LLE's rows and their places")?;
         intact(shapes && sizes, "LLE's rows and their places").map(|()| self.embedding.cols())
     }
 }

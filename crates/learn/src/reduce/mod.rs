@@ -166,7 +166,7 @@ impl Reducer {
     pub fn check(&self) -> Result<usize> {
         crate::error::intact(self.columns > 0, "the reducer and the columns")?;
         match &self.map {
-            Map::Kpca(projection) => projection.expansion.outputs(self.columns),
+            Map::Kpca(projection) => projection.outputs(self.columns),
             Map::Lle(atlas) => atlas.outputs(self.columns),
         }
     }

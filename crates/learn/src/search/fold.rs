@@ -4,9 +4,13 @@ use super::SearchPlan;
 use super::loss::{Score, Scorer};
 use crate::keys::Tunable;
 use crate::learners::Trial;
+use crate::numeric::dense::Side;
 use crate::samples::take;
 use crate::view::View;
-use crate::{Fold, Reduce, Result, Samples, Stages};
+use crate::{Fold, Learner, Matrix, Reduce, Result, Samples, Stages};
+
+/// Their products take 200 MB.
+const MOST_SHARED_ROWS: usize = 5000;
 
 /// The learner's candidates, after one setting of the earlier stages.
 pub(super) struct Batch {
@@ -19,7 +23,18 @@ pub(super) struct FoldSearch<'a> {
     pub stages: &'a Stages,
     pub plan: &'a SearchPlan<'a>,
     pub scorer: &'a Scorer,
+    /// See [`shared_products`].
+    pub products: Option<&'a Matrix>,
     pub keep_outputs: bool,
+}
+
+/// Ridge on a wide table needs only the inner products among its rows. Where no stage comes before it, those are the
+/// same in every fold, and are found once.
+pub(super) fn shared_products(stages: &Stages, x: &Matrix, folds: &[Fold]) -> Option<Matrix> {
+    let is_bare_ridge = matches!(stages, Stages { select: None, scale: None, reduce: None, model: Learner::Ridge(_) });
+    let suits = |fold: &Fold| fold.train.len() < x.cols() && x.rows() <= 2 * fold.train.len();
+    (is_bare_ridge && x.rows() <= MOST_SHARED_ROWS && folds.len() > 1 && folds.iter().all(suits))
+        .then(|| View::whole(x).less_first_row().gram(Side::Rows))
 }
 
 impl FoldSearch<'_> {
@@ -29,7 +44,8 @@ impl FoldSearch<'_> {
         let SearchPlan { seed, stop, .. } = *self.plan;
         let trial = Trial { x: &View::new(samples.x, &fold.train), y, groups, seed, stop };
         let Some(select) = &self.stages.select else {
-            return self.scale(&trial, trial.x.clone(), View::new(samples.x, &fold.test));
+            let view = |rows| View::new(samples.x, rows).with_products(self.products);
+            return self.scale(&trial, view(&fold.train), view(&fold.test));
         };
         let ranking = select.rank(&trial);
         let keeps: Vec<usize> = select.keep().counts().collect();
@@ -41,7 +57,7 @@ impl FoldSearch<'_> {
 
     fn scale(&self, trial: &Trial, train: View, test: View) -> Result<Vec<Option<Batch>>> {
         trial.go_on()?;
-        let scaler = self.stages.scale.as_ref().map(|scale| scale.learn_rows(train.unscaled_rows()));
+        let scaler = self.stages.scale.as_ref().map(|scale| scale.learn_for(&train, trial.y));
         let (trial, test) = (Trial { x: &train.scaled(scaler.as_ref()), ..*trial }, test.scaled(scaler.as_ref()));
         match &self.stages.reduce {
             Some(reduce) => self.reduce(reduce, &trial, &test),

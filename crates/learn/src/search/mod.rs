@@ -7,7 +7,7 @@ use std::sync::atomic::AtomicBool;
 
 use serde::{Deserialize, Serialize};
 
-use self::fold::{Batch, FoldSearch};
+use self::fold::{Batch, FoldSearch, shared_products};
 pub use self::loss::Loss;
 use self::loss::{Score, Scorer};
 use crate::keys::Tunable;
@@ -79,9 +79,11 @@ pub fn search(stages: &Stages, samples: &Samples, plan: &SearchPlan) -> Result<S
     if terms == 0 {
         return Err(Error::Data("every tested target is zero, so there is no relative error to search by".into()));
     }
+    let products = shared_products(&stages, samples.x, plan.folds);
     let run = |stages: &Stages, keep_outputs: bool| -> Result<Vec<Vec<Option<Batch>>>> {
         let run_fold = |index: usize| {
-            FoldSearch { stages, plan, scorer: &scorers[index], keep_outputs }.run(samples, &plan.folds[index])
+            FoldSearch { stages, plan, scorer: &scorers[index], products: products.as_ref(), keep_outputs }
+                .run(samples, &plan.folds[index])
         };
         parallel::map(scorers.len(), run_fold).into_iter().collect()
     };

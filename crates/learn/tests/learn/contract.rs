@@ -7,7 +7,7 @@ use crate::tables::{Table, assert_close, classes, model, numbers, stages};
 
 /// Each method with a small grid, and how far a change in rounding or row order may move its outputs, as a share of
 /// the target's spread. Learners that draw random numbers by row have no such bound.
-const LEARNERS: [(&str, &str, Option<f64>); 11] = [
+const LEARNERS: [(&str, &str, Option<f64>); 13] = [
     ("svm", "c = [1, 10], gamma = [0.3, 1]", Some(5e-3)),
     ("grnn", "spread = { from = 0.05, to = 0.45, step = 0.1 }", Some(1e-9)),
     ("bp", "hidden = [3, 6], epochs = 100", None),
@@ -15,9 +15,11 @@ const LEARNERS: [(&str, &str, Option<f64>); 11] = [
     ("ls-svm", "c = [1, 10], gamma = [0.3, 1]", Some(1e-8)),
     ("rbf-network", "spread = [1, 2], units = [5, 20]", Some(1e-8)),
     ("ridge", "alpha = [0.01, 1]", Some(1e-9)),
+    ("ridge", "alpha = [0.01, 1], compact = true", Some(1e-6)),
     ("kernel-ridge", "gamma = [0.3, 1], alpha = [0.01, 0.1]", Some(1e-9)),
     ("forest", "trees = [3, 20], min_leaf = [1, 3]", None),
     ("extra-trees", "trees = [3, 20], max_features = [0.5, 1]", None),
+    ("extra-trees", "trees = [3, 20], compact = true", None),
     ("boosting", "trees = [3, 30], learning_rate = [0.1, 0.2]", None),
 ];
 
@@ -31,11 +33,16 @@ const CHAINS: [&str; 2] = [
      model = { method = 'grnn', spread = [0.5, 0.8] }",
 ];
 
+/// Its search sees the rows before they are rounded to a byte each.
+const WEIGHTED: &str = "select = { method = 'relevance', keep = [4, 5] }
+    scale = { method = 'relevance' }
+    model = { method = 'kernel-ridge', gamma = [0.3, 1], alpha = 0.1, compact = true }";
+
 type Maker = fn(usize, usize, u64) -> Table;
 
 fn all_stages() -> impl Iterator<Item = (Stages, Option<f64>)> {
     let learners = LEARNERS.iter().map(|&(method, keys, tolerance)| (model(method, keys), tolerance));
-    learners.chain(CHAINS.map(|chain| (stages(chain), Some(1e-5))))
+    learners.chain(CHAINS.map(|chain| (stages(chain), Some(1e-5)))).chain([(stages(WEIGHTED), Some(0.02))])
 }
 
 fn for_each_case(test: impl Fn(&Stages, Maker, Option<f64>)) {
@@ -207,6 +214,30 @@ fn a_damaged_model_is_refused_or_harmless() {
             }
         }
         assert!(refused > 10);
+    });
+}
+
+/// Copies of a model in MessagePack, each with one number or the first cell of one table turned to NaN.
+fn with_a_nan(stored: &[u8]) -> Vec<Vec<u8>> {
+    const FLOAT: u8 = 0xcb;
+    let after = |key: &'static [u8]| (key.len()..stored.len()).filter(move |&at| stored[..at].ends_with(key));
+    let keys = [&b"origins"[..], b"factors", b"offsets", b"gamma", b"spread", b"start", b"values", b"eigenvalues"];
+    // A list's first number lies past the list's short header.
+    let floats = keys.into_iter().flat_map(after).filter_map(|at| (at..at + 2).find(|&at| stored[at] == FLOAT));
+    let cells = after(b"data").filter(|&at| stored[at] == 0xc5 || (stored[at] == 0xc4 && stored[at + 1] >= 8));
+    let starts = floats.map(|at| at + 1).chain(cells.map(|at| at + 2 + usize::from(stored[at] == 0xc5)));
+    // All ones are NaN at either width and in either byte order.
+    starts.map(|at| [&stored[..at], &[0xff; 8], &stored[at + 8..]].concat()).collect()
+}
+
+#[test]
+fn a_model_with_a_nan_is_refused() {
+    for_each_case(|stages, make, _| {
+        let copies = with_a_nan(&rmp_serde::to_vec_named(&make(30, 6, 1).fit(stages)).unwrap());
+        assert!(copies.len() >= 2);
+        for copy in copies {
+            assert!(matches!(rmp_serde::from_slice::<Pipeline>(&copy).unwrap().check(), Err(Error::NotFinite(_))));
+        }
     });
 }
 

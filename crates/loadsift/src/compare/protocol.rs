@@ -132,7 +132,7 @@ impl<'a> Protocol<'a> {
                     best_column = kept.first().copied();
                     tuner.errors(&Stages { select: None, ..stages.clone() }, &x.take_columns(&kept))?
                 }
-                None => tuner.errors(stages, x)?,
+                _ => tuner.errors(stages, x)?,
             };
             best.iter_mut().zip(errors).for_each(|(best, error)| *best = best.min(error));
             trainer.observer.advance();

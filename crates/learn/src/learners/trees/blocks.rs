@@ -86,6 +86,11 @@ impl Blocks {
         self.origins.len()
     }
 
+    /// About how far apart a column's values lie.
+    pub fn unit(&self, column: usize) -> f64 {
+        1.0 / self.per_unit[column]
+    }
+
     /// The column of a lane, and a threshold in that column's own units.
     pub fn locate(&self, block: usize, lane: usize, threshold: f64) -> (usize, f64) {
         let column = self.columns[block][lane] as usize;

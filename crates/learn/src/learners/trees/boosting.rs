@@ -7,7 +7,7 @@ use super::grow::Grower;
 use super::split::{Cut, Entry, Rules};
 use super::tree::{Member, add_leaves};
 use super::{feature_count, size_keys, staged_outputs};
-use crate::error::intact;
+use crate::error::{finite, intact};
 use crate::keys::{Domain, Key, Tunable};
 use crate::learners::{Method, Predictor, Size, Trial};
 use crate::numeric::random_stream;
@@ -54,7 +54,8 @@ impl Tunable for Boosting {
 impl Boosting {
     fn rules(&self, columns: usize) -> Rules {
         let features = feature_count(self.max_features.as_ref().map_or(1.0, Grid::value), columns);
-        Rules { cut: Cut::Best, features, min_leaf: self.min_leaf.count(), depth: self.depth.count() }
+        let (min_leaf, depth) = (self.min_leaf.count(), self.depth.count());
+        Rules { cut: Cut::Best, features, min_leaf, depth, min_split: 2, compact: false }
     }
 
     fn boost(&self, blocks: &Blocks, trial: &Trial) -> Result<Boosted> {
@@ -86,7 +87,8 @@ impl Boosting {
                     values.rows() - 1
                 };
                 let mut random = random_stream(trial.seed, round * outputs + output);
-                Member { tree: grower.grow(&mut entries.clone(), Some(residuals), &mut random, &mut leaf), values }
+                let tree = grower.grow(&mut entries.clone(), Some(residuals), &mut random, &mut leaf);
+                Member { tree, classes: 0, values }
             };
             let trees =
                 parallel::map_chunks(&mut sums.as_mut_slice()[..grown * rows], per_task * rows, |task, sums| {
@@ -188,6 +190,7 @@ impl Predictor for Boosted {
     fn check(&self, columns: usize) -> Result<usize> {
         let width = if self.start.len() == 2 { 2 } else { 1 };
         self.members.iter().try_for_each(|member| member.check(columns, width))?;
+        finite(&self.start, "the trees")?;
         intact(!self.start.is_empty(), "the trees").map(|()| self.start.len())
     }
 }

@@ -11,12 +11,16 @@ use super::{feature_count, size_keys, staged_outputs};
 use crate::error::intact;
 use crate::keys::{Key, Tunable};
 use crate::learners::{Method, Predictor, Size, Trial};
+use crate::numeric::compact::single;
 use crate::numeric::random_stream;
+use crate::numeric::vector::extremes;
 use crate::view::View;
 use crate::{Grid, Matrix, Result, Target, parallel};
 
 /// Each tree draws at most this many rows, which bounds the size of the model.
 const MOST_DRAWS: usize = 20_000;
+/// The fewest rows of numbers that a compact tree splits, as Geurts et al. advise.
+const COMPACT_SPLIT: usize = 5;
 
 /// A random forest: each tree takes a bootstrap sample, and the best threshold of the columns that it tries.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -29,11 +33,15 @@ pub struct Forest {
     /// The columns tried at a node: a share up to 1, or a count. Default: their square root for classes, and a third
     /// of them for numbers.
     pub max_features: Option<Grid>,
+    /// Whether to keep thresholds and leaves in 32 bits, and for numbers to split no node of fewer than five rows.
+    /// Default false.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub compact: bool,
 }
 
 impl Default for Forest {
     fn default() -> Self {
-        Self { trees: 100.0.into(), min_leaf: 1.0.into(), max_features: None }
+        Self { trees: 100.0.into(), min_leaf: 1.0.into(), max_features: None, compact: false }
     }
 }
 
@@ -51,6 +59,8 @@ impl Forest {
             features: feature_count(self.max_features.as_ref().map_or(usual, Grid::value), columns),
             min_leaf: self.min_leaf.count(),
             depth: usize::MAX,
+            min_split: if self.compact && outputs == 1 { COMPACT_SPLIT } else { 2 },
+            compact: self.compact,
         }
     }
 
@@ -155,12 +165,12 @@ impl<'a> Nursery<'a> {
             entries.retain(|entry| entry.weight > 0.0);
         }
         let outputs = self.target.outputs();
-        let (numbers, pure_leaves) = match self.target {
+        let (numbers, classes) = match self.target {
             Target::Numbers(numbers) => (Some(&numbers[..]), 0),
             Target::Classes { .. } => (None, outputs),
         };
-        // Pure leaves share the first rows.
-        let mut values = Matrix::identity(outputs).slice_rows(0..pure_leaves);
+        let (least, greatest) = numbers.map_or((0.0, 1.0), extremes);
+        let mut values = Matrix::zeros(0, outputs);
         let mut sums = vec![0.0; outputs];
         let mut leaf = |entries: &[Entry]| {
             if numbers.is_none() && entries[0].class == entries[entries.len() - 1].class {
@@ -172,11 +182,14 @@ impl<'a> Nursery<'a> {
                 let target = numbers.map_or(1.0, |numbers| numbers[entry.row as usize]);
                 sums[entry.class as usize] += f64::from(entry.weight) / f64::from(total) * target;
             }
+            if rules.compact {
+                sums.iter_mut().for_each(|sum| *sum = single(*sum, greatest - least));
+            }
             values.push_row(&sums);
-            values.rows() - 1
+            classes + values.rows() - 1
         };
         let tree = Grower { blocks: &self.blocks, rules }.grow(&mut entries, numbers, &mut random, &mut leaf);
-        Member { tree, values }
+        Member { tree, classes, values }
     }
 }
 

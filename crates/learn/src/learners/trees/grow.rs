@@ -6,6 +6,7 @@ use rand_chacha::ChaCha8Rng;
 use super::blocks::{Blocks, Line};
 use super::split::{Cut, Entry, Rows, Rules, Split, Splitter};
 use super::tree::{Node, Tree};
+use crate::numeric::compact::single;
 
 /// What the trees of one ensemble share.
 pub(super) struct Grower<'a> {
@@ -40,7 +41,7 @@ impl Grower<'_> {
         let mut nodes = vec![Node::default()];
         let mut pending = vec![(0, entries, 0)];
         while let Some((node, entries, depth)) = pending.pop() {
-            let may_split = depth < self.rules.depth && entries.len() > 1;
+            let may_split = depth < self.rules.depth && entries.len() >= self.rules.min_split;
             let rows = if may_split { summarise(entries, numbers, &mut runs) } else { None };
             let split = match rows {
                 Some(rows) if rows.weight >= 2.0 * self.rules.min_leaf as f32 => splitter.find(&rows),
@@ -53,6 +54,7 @@ impl Grower<'_> {
             let (left_count, gap_middle) = partition(entries, &mut spare, &self.blocks.lines[split.block], split);
             let threshold = if self.rules.cut == Cut::Best { gap_middle } else { split.threshold.into() };
             let (column, threshold) = self.blocks.locate(split.block, split.lane, threshold);
+            let threshold = if self.rules.compact { single(threshold, self.blocks.unit(column)) } else { threshold };
             nodes[node] = Node::branch(column, threshold, nodes.len());
             let (left, right) = entries.split_at_mut(left_count);
             pending.extend([(nodes.len() + 1, right, depth + 1), (nodes.len(), left, depth + 1)]);

@@ -7,6 +7,7 @@ mod boosting;
 mod forest;
 mod grow;
 mod split;
+mod stored;
 mod tree;
 
 pub use boosting::Boosting;

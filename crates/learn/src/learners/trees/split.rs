@@ -46,6 +46,10 @@ pub(super) struct Rules {
     pub features: usize,
     pub min_leaf: usize,
     pub depth: usize,
+    /// The fewest rows in a node that is split.
+    pub min_split: usize,
+    /// Whether thresholds are rounded to 32 bits.
+    pub compact: bool,
 }
 
 /// The rows of a node.

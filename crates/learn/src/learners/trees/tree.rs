@@ -1,41 +1,21 @@
 //! Fitted trees, and the walk through them.
 
-use serde::{Deserialize, Serialize};
-
-use crate::error::intact;
+use crate::error::{finite, intact};
+use crate::numeric::vector::add_scaled;
 use crate::{Matrix, Result};
 
 /// Trees walked in step, so that their loads overlap and no branch depends on the data.
 const ABREAST: usize = 8;
 
 /// A leaf is a node that sends every row back to itself.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-#[serde(from = "StoredNode", into = "StoredNode")]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Node {
-    threshold: f64,
-    column: u32,
+    pub threshold: f64,
+    pub column: u32,
     /// Where rows up to the threshold go. The others go to the node after it.
-    left: u32,
+    pub left: u32,
     /// For a leaf, the index of its values.
-    values: u32,
-}
-
-/// A branch's column, left child and threshold; or a leaf's values and own place. This is half the size of a map.
-type StoredNode = (u32, u32, Option<f64>);
-
-impl From<StoredNode> for Node {
-    fn from((index, left, threshold): StoredNode) -> Self {
-        match threshold {
-            Some(threshold) => Self::branch(index as usize, threshold, left as usize),
-            None => Self::leaf(left as usize, index as usize),
-        }
-    }
-}
-
-impl From<Node> for StoredNode {
-    fn from(node: Node) -> Self {
-        if node.is_leaf() { (node.values, node.left, None) } else { (node.column, node.left, Some(node.threshold)) }
-    }
+    pub values: u32,
 }
 
 impl Node {
@@ -47,19 +27,21 @@ impl Node {
         Self { threshold: f64::INFINITY, column: 0, left: place as u32, values: values as u32 }
     }
 
-    fn is_leaf(&self) -> bool {
+    pub fn is_leaf(&self) -> bool {
         self.threshold == f64::INFINITY
     }
 }
 
 /// The nodes, with the root first and children after their parents.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(super) struct Tree(pub Vec<Node>);
 
 /// A tree with the values of its leaves, one row each.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(super) struct Member {
     pub tree: Tree,
+    /// A leaf whose index is below this holds that class alone, and needs no row. Rows are numbered on from here.
+    pub classes: usize,
     pub values: Matrix,
 }
 
@@ -69,12 +51,18 @@ impl Member {
         let sound = |(place, node): (usize, &Node)| {
             let left = node.left as usize;
             let branch = place < left && left + 1 < nodes.len() && (node.column as usize) < columns;
-            if node.is_leaf() { left == place && (node.values as usize) < self.values.rows() } else { branch }
+            if node.is_leaf() {
+                left == place && (node.values as usize) < self.classes + self.values.rows()
+            } else {
+                branch
+            }
         };
         intact(
             !nodes.is_empty() && self.values.cols() == width && nodes.iter().enumerate().all(sound),
             "a tree's nodes",
-        )
+        )?;
+        let thresholds = nodes.iter().filter(|node| !node.is_leaf()).map(|node| &node.threshold);
+        finite(thresholds.chain(self.values.as_slice()), "a tree")
     }
 }
 
@@ -98,8 +86,11 @@ pub(super) fn add_leaves(members: &[Member], x: &Matrix, sums: &mut Matrix) {
                 }
             }
             for ((member, place), column) in members.iter().zip(places).zip(columns) {
-                let values = member.values.row(member.tree.0[place].values as usize);
-                sums[column..].iter_mut().zip(values).for_each(|(sum, value)| *sum += value);
+                let index = member.tree.0[place].values as usize;
+                match index.checked_sub(member.classes) {
+                    Some(row) => add_scaled(&mut sums[column..], 1.0, member.values.row(row)),
+                    None => sums[column + index] += 1.0,
+                }
             }
         }
     }
