@@ -128,7 +128,11 @@ impl Moments {
 
 /// Pearson's correlation, or 0 if either side is constant.
 pub(crate) fn correlation(first: &[f64], second: &[f64]) -> f64 {
-    let (a, b) = (Moments::of(first), Moments::of(second));
+    correlation_given([first, second], [first, second].map(Moments::of))
+}
+
+/// The same, for signals whose moments are known.
+pub(crate) fn correlation_given([first, second]: [&[f64]; 2], [a, b]: [Moments; 2]) -> f64 {
     let covariance = sum_by_pairs(first, second, |x, y| (x - a.mean) * (y - b.mean)) / first.len() as f64;
     ratio(covariance, a.std() * b.std()).clamp(-1.0, 1.0)
 }

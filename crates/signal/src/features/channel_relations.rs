@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::bands::Bands;
 use super::logarithm::log_power;
 use super::{Column, Columns, Context, Definition, Layout, Plan, Window};
-use crate::moments::{Moments, correlation, position_of_greatest, ratio};
+use crate::moments::{Moments, correlation_given, position_of_greatest, ratio};
 use crate::spectrum::{WELCH_SEGMENT, covering_segments, tapered_transform};
 use crate::{Error, Result};
 
@@ -66,7 +66,7 @@ impl Definition for ChannelRelations {
 
     fn work(&self, layout: &Layout) -> f64 {
         let others = layout.channels.len().saturating_sub(1) as f64;
-        layout.samples() * (8.0 * others.min(1.0) + 2.0 * others)
+        layout.samples() * (8.0 * others.min(1.0) + 0.8 * others)
     }
 
     fn plan(&self, context: Context) -> Result<Plan> {
@@ -91,15 +91,17 @@ fn relate(window: &Window, bands: &Bands, row: &mut Vec<f64>) {
     let segments: Vec<Vec<_>> = window.iter().map(transforms).collect();
     let powers: Vec<_> = segments.iter().map(|own| cross_spectrum(own, own)).collect();
     let spectra: Vec<_> = window.iter().copied().map(tapered_transform(length, length)).collect();
-    let variances: Vec<_> = window.iter().map(|signal| Moments::of(signal).variance).collect();
+    let line_powers: Vec<Vec<f64>> =
+        spectra.iter().map(|bins| bins.iter().map(Complex64::norm_sqr).collect()).collect();
+    let moments: Vec<_> = window.iter().map(|signal| Moments::of(signal)).collect();
 
     for [a, b] in pairs(window.len()) {
-        let line = strongest_line(spectra[a].iter().zip(&spectra[b]).map(|(a, b)| a.norm_sqr() * b.norm_sqr()));
+        let line = strongest_line(line_powers[a].iter().zip(&line_powers[b]).map(|(a, b)| a * b));
         let (first, second) = (&spectra[a][line.clone()], &spectra[b][line]);
         let phase = inner(second, first);
         row.extend([
-            correlation(window[a], window[b]),
-            log_amplitude_ratio(variances[b], variances[a]),
+            correlation_given([window[a], window[b]], [moments[a], moments[b]]),
+            log_amplitude_ratio(moments[b].variance, moments[a].variance),
             log_amplitude_ratio(inner(second, second).re, inner(first, first).re),
             ratio(phase.re, phase.norm()),
             ratio(phase.im, phase.norm()),

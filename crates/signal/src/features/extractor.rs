@@ -29,12 +29,25 @@ pub struct Extractor {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Saved {
+    /// Of the channels that are read.
     layout: Layout,
     denoise: Option<Denoise>,
     families: Vec<Family>,
     seed: u64,
     /// One list for each family.
     fitted: Vec<Vec<f64>>,
+    /// Where each channel that is read lies in a window, if the window has others too.
+    #[serde(default)]
+    subset: Option<Subset>,
+}
+
+/// Some of a window's channels.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Subset {
+    places: Vec<usize>,
+    /// The channels in a window.
+    among: usize,
 }
 
 impl Extractor {
@@ -47,9 +60,8 @@ impl Extractor {
         seed: u64,
         examples: &[Vec<&[f64]>],
     ) -> Result<Self> {
-        let fitted = vec![Vec::new(); families.len()];
-        let saved =
-            Saved { layout: layout.clone(), denoise: denoise.cloned(), families: families.to_vec(), seed, fitted };
+        let (layout, denoise, fitted) = (layout.clone(), denoise.cloned(), vec![Vec::new(); families.len()]);
+        let saved = Saved { layout, denoise, families: families.to_vec(), seed, fitted, subset: None };
         let mut extractor = Self::unfitted(saved)?;
         if let Some(family) = families.iter().find(|family| family.is_fitted()) {
             if examples.is_empty() {
@@ -66,10 +78,17 @@ impl Extractor {
         Ok(extractor)
     }
 
+    /// Makes it take windows of `among` channels, and read only those at `places`, which stand for its own channels.
+    pub fn reading_only(mut self, places: &[usize], among: usize) -> Result<Self> {
+        Arc::make_mut(&mut self.saved).subset = Some(Subset { places: places.to_vec(), among });
+        self.saved.check_subset().map(|()| self)
+    }
+
     fn unfitted(saved: Saved) -> Result<Self> {
         Error::check_count("channels", saved.layout.channels.len(), 1..=MAX_CHANNELS)?;
         Error::check_positive("sample_rate", saved.layout.sample_rate)?;
         Error::check_count("window", saved.layout.length, 1..=MAX_LENGTH)?;
+        saved.check_subset()?;
         saved.families.iter().try_for_each(Family::check)?;
         let width = saved.columns().map(|columns| columns.count).sum();
         Error::check_count("features", width, 0..=MAX_WIDTH)?;
@@ -77,7 +96,7 @@ impl Extractor {
         Ok(Self { denoiser: denoiser.transpose()?.map(Arc::new), saved: Arc::new(saved), width, plans: Arc::default() })
     }
 
-    /// The layout it was made for.
+    /// The layout of the channels that it reads.
     pub fn layout(&self) -> &Layout {
         &self.saved.layout
     }
@@ -100,6 +119,9 @@ impl Extractor {
             if *count > 1 {
                 column.name = format!("{} ({count})", column.name);
             }
+            if let (Some(channel), Some(subset)) = (&mut column.channel, &self.saved.subset) {
+                *channel = subset.places[*channel];
+            }
             column
         };
         self.saved.columns().flat_map(|columns| (0..columns.count).map(columns.column)).map(distinct).collect()
@@ -112,8 +134,15 @@ impl Extractor {
 
     /// The features of one window, given as one slice per channel.
     pub fn extract(&self, window: &[&[f64]]) -> Result<Vec<f64>> {
-        let denoised = self.prepare(window)?;
-        let window = latest(denoised.as_deref(), window);
+        let window = match &self.saved.subset {
+            Some(Subset { among, .. }) if window.len() != *among => {
+                return Err(Error::setting("channels", window.len(), among));
+            }
+            Some(Subset { places, .. }) => places.iter().map(|&place| window[place]).collect(),
+            None => window.to_vec(),
+        };
+        let denoised = self.prepare(&window)?;
+        let window = latest(denoised.as_deref(), &window);
         let mut row = Vec::with_capacity(self.width);
         for (plan, family) in self.plans()?.iter().zip(&self.saved.families) {
             plan(&window, &mut row).map_err(|error| family.blame(error))?;
@@ -169,6 +198,15 @@ impl Saved {
     fn members(&self) -> impl Iterator<Item = (&Family, Context<'_>)> {
         let contexts = self.fitted.iter().map(|fitted| Context { layout: &self.layout, seed: self.seed, fitted });
         self.families.iter().zip(contexts)
+    }
+
+    fn check_subset(&self) -> Result<()> {
+        let Some(Subset { places, among }) = &self.subset else { return Ok(()) };
+        let count = self.layout.channels.len();
+        if places.len() != count || places.iter().any(|place| place >= among) {
+            return Err(Error::setting("places", format!("{places:?}"), format!("{count} indices below {among}")));
+        }
+        Ok(())
     }
 
     fn check_fitted(&self) -> Result<()> {

@@ -23,6 +23,7 @@ mod extractor;
 mod logarithm;
 mod modes;
 mod packet_grid;
+mod sampling;
 
 use serde::{Deserialize, Serialize};
 
@@ -41,16 +42,21 @@ mod channel_relations;
 mod emd_entropy;
 mod envelope_spectrum;
 mod frequency;
+mod levels;
 mod log_spectrum;
 mod minirocket;
 mod mode_energies;
 mod packet_box_dimension;
 mod packet_energies;
 mod packet_entropy;
+mod random_mixes;
+mod root_spectrum;
+mod scattering;
 mod shape;
 mod spectral_peaks;
 mod statistics;
 mod time;
+mod tonality;
 mod vmd_entropy;
 
 macro_rules! families {
@@ -100,6 +106,11 @@ families! {
     "channel-relations" => channel_relations::ChannelRelations,
     "shape" => shape::Shape,
     "minirocket" => minirocket::MiniRocket,
+    "levels" => levels::Levels,
+    "root-spectrum" => root_spectrum::RootSpectrum,
+    "tonality" => tonality::Tonality,
+    "scattering" => scattering::Scattering,
+    "random-mixes" => random_mixes::RandomMixes,
 }
 
 impl Family {

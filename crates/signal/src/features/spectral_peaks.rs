@@ -53,17 +53,22 @@ impl Definition for SpectralPeaks {
         each_channel(move |signal, row| {
             let mut logs = bands.mean_powers(signal);
             take_logs(&mut logs);
-            let mut sums = vec![0.0; logs.len() + 1];
-            let mut sum = 0.0;
-            for (slot, log) in sums[1..].iter_mut().zip(&logs) {
-                sum += log;
-                *slot = sum;
-            }
-            row.extend(logs.iter().enumerate().map(|(band, log)| {
-                let (from, to) = (band.saturating_sub(reach), (band + reach + 1).min(logs.len()));
-                (log - (sums[to] - sums[from]) / (to - from) as f64).max(0.0)
-            }));
+            row.extend(above_floor(&logs, reach).map(|excess| excess.max(0.0)));
             Ok(())
         })
     }
+}
+
+/// Each of `logs` less their mean within `reach` of it.
+pub(super) fn above_floor(logs: &[f64], reach: usize) -> impl Iterator<Item = f64> {
+    let mut sums = vec![0.0; logs.len() + 1];
+    let mut sum = 0.0;
+    for (slot, log) in sums[1..].iter_mut().zip(logs) {
+        sum += log;
+        *slot = sum;
+    }
+    logs.iter().enumerate().map(move |(band, log)| {
+        let (from, to) = (band.saturating_sub(reach), (band + reach + 1).min(logs.len()));
+        log - (sums[to] - sums[from]) / (to - from) as f64
+    })
 }

@@ -25,6 +25,7 @@ fn families() -> Vec<Family> {
         json!({"family": "band-energies", "spacing": "log", "relative": true}),
         json!({"family": "envelope-spectrum", "carrier_from": 0.5, "up_to": 1, "bins": 7}),
         json!({"family": "mode-energies", "method": "ceemdan", "trials": 3}),
+        json!({"family": "tonality", "bands": 9, "envelope": true}),
     ];
     Family::all().into_iter().chain(others.map(family)).collect()
 }
@@ -125,6 +126,20 @@ fn bad_windows_name_the_channel_and_the_cause() {
     assert_eq!(message(&[&[1.0]]), "`channels` is 1, but must be 2 (ch1, ch2)");
     assert_eq!(message(&[&[1.0], &[1.0, 2.0]]), "channel `ch2`: `length` is 2, but must be 1, as in channel `ch1`");
     assert!(message(&[&[], &[]]).contains("0 samples"));
+}
+
+#[test]
+fn an_extractor_may_read_only_some_channels() {
+    let [a, b, c] = three_channels(&test_signal(64));
+    let layout = Layout { channels: vec!["third".into(), "first".into()], ..layout(2, 64) };
+    let both = Extractor::new(&layout, None, &[family(json!({"family": "levels"}))], 0, &[]).unwrap();
+    let saved = serde_json::to_string(&both.clone().reading_only(&[2, 0], 3).unwrap()).unwrap();
+    let some: Extractor = serde_json::from_str(&saved).unwrap();
+    assert_eq!(some.extract(&[&a, &b, &c]).unwrap(), both.extract(&[&c, &a]).unwrap());
+    assert_eq!((some.columns()[0].name.as_str(), some.columns()[0].channel), ("third: mean", Some(2)));
+    assert_eq!(some.extract(&[&c, &a]).unwrap_err().to_string(), "`channels` is 2, but must be 3");
+    assert!(both.reading_only(&[3, 0], 3).is_err());
+    assert!(serde_json::from_str::<Extractor>(&saved.replace("[2,0]", "[2]")).is_err());
 }
 
 #[test]

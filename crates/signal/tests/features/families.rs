@@ -194,3 +194,73 @@ fn minirocket_biases_are_quantiles_of_the_examples_in_any_units() {
     assert_close(&transform([1e-9, 1e9], 0), &row, 0.02, "other units");
     assert_ne!(transform([1.0, 1.0], 1), row);
 }
+
+#[test]
+fn levels_keep_their_units() {
+    assert_eq!(row(json!({"family": "levels"}), &[&[1.0, 5.0, 5.0, 1.0]]), [3.0, 2.0, 4.0]);
+}
+
+#[test]
+fn the_root_spectrum_holds_the_fourth_root_of_each_share() {
+    let signal = mixed(&tone(1024, 64.0 / 1024.0, 0.0), &tone(1024, 300.0 / 1024.0, 0.0), 0.5);
+    let mut roots = row(json!({"family": "root-spectrum", "bands": 8}), &[&scaled(&signal, 1e6)]);
+    roots.sort_by(|a, b| b.total_cmp(a));
+    assert_close(&roots[..3], &[0.8_f64.powf(0.25), 0.2_f64.powf(0.25), 0.0], 1e-3, "roots");
+}
+
+/// Even noise, from a linear congruential generator.
+fn hiss(length: usize, mut state: u64) -> Vec<f64> {
+    let next = |_| {
+        state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+        (state >> 11) as f64 / (1u64 << 53) as f64 - 0.5
+    };
+    (0..length).map(next).collect()
+}
+
+#[test]
+fn tonality_finds_a_line_and_the_rate_of_bursts() {
+    let noise = hiss(4096, 1);
+    let bursts: Vec<f64> = noise.iter().enumerate().map(|(at, x)| if at % 25 < 5 { 4.0 * x } else { *x }).collect();
+    for (envelope, signal, hz) in [(false, mixed(&noise, &tone(4096, 0.31, 0.0), 0.2), 310.0), (true, bursts, 40.0)] {
+        let found = columns(json!({"family": "tonality", "bands": 64, "envelope": envelope}), &[&signal]);
+        let (strongest, _) = found.iter().max_by(|a, b| a.1.total_cmp(&b.1)).unwrap();
+        let edges = strongest.name.trim_end_matches(" Hz").rsplit(' ').next().unwrap().split('-');
+        let edges: Vec<f64> = edges.map(|edge| edge.parse().unwrap()).collect();
+        assert!(edges[0] < hz && hz < edges[1], "{strongest:?}");
+    }
+}
+
+#[test]
+fn scattering_agrees_with_its_definition() {
+    // The sizes of the differences between neighbouring means of `scale` values, at steps of half that.
+    let changes = |values: &[f64], scale: usize| -> Vec<f64> {
+        let pairs = values.windows(2 * scale).step_by((scale / 2).max(1));
+        pairs.map(|pair| (mean(&pair[scale..]) - mean(&pair[..scale])).abs()).collect()
+    };
+    let signal = test_signal(1024);
+    let (fine, coarse) = (changes(&signal, 1), changes(&signal, 16));
+    let expected = [
+        ("ch1: log change over 1 samples", mean(&fine).ln()),
+        ("ch1: log change over 16 samples", mean(&coarse).ln()),
+        ("ch1: log modulation over 2 of change over 1", (mean(&changes(&fine, 2)) / mean(&fine)).ln()),
+        ("ch1: log modulation over 64 of change over 16", (mean(&changes(&coarse, 8)) / mean(&coarse)).ln()),
+    ];
+    assert_named(json!({"family": "scattering"}), &[&signal], &expected, 1e-9);
+}
+
+#[test]
+fn random_mixes_see_what_neither_channel_shows_alone() {
+    // Each channel takes the same values in both windows, but only in the first do they rise together.
+    let (wave, opposite) = (tone(500, 0.05, 0.3), scaled(&tone(500, 0.05, 0.3), -1.0));
+    let windows = [vec![&wave[..], &wave], vec![&wave[..], &opposite]];
+    let mixes = [family(json!({"family": "random-mixes"}))];
+    let extractor = Extractor::new(&layout(2, 16), None, &mixes, 0, &windows).unwrap();
+    let [together, against] = windows.map(|window| extractor.extract(&window).unwrap());
+    let moved = |channel: Option<usize>| {
+        let changes = extractor.columns().into_iter().zip(mixed(&together, &against, -1.0));
+        mean(&changes.filter(|(column, _)| column.channel == channel).map(|(_, d)| d.abs()).collect::<Vec<_>>())
+    };
+    assert!(moved(Some(0)) == 0.0 && moved(None) > 10.0 * moved(Some(1)), "{:?}", [None, Some(1)].map(moved));
+    // The padding of the last vector is not counted.
+    assert!(together.iter().skip(1).step_by(2).all(|share| (0.0..=1.0).contains(share)));
+}

@@ -8,10 +8,11 @@ mod convolve;
 
 use std::ops::Range;
 
-use rand::{Rng, SeedableRng};
+use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
+use super::sampling::{below, golden, positions, uniform};
 use super::{Column, Columns, Context, Definition, Layout, Plan};
 use crate::decompose::simd;
 use crate::moments::{Moments, ratio};
@@ -24,8 +25,6 @@ const PATTERNS: usize = 84;
 const MAX_DILATIONS: usize = 32;
 const MAX_KERNELS: usize = 1_000_000;
 const BIAS_POSITIONS: usize = 256;
-/// Multiples of this, modulo 1, spread evenly however many are taken.
-const GOLDEN_STEP: f64 = 0.618_033_988_749_894_9;
 
 /// The MiniRocket transform, over all channels together.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -99,13 +98,11 @@ impl MiniRocket {
     }
 }
 
-/// Up to nine channels, with a count that is uniform on a log scale. Saved models repeat this draw, so it uses the
-/// generator's raw output, which no release of `rand` may change.
+/// Up to nine channels, with a count that is uniform on a log scale.
 fn some_channels(channels: &mut [usize], random: &mut ChaCha8Rng) -> Vec<usize> {
-    let uniform = f64::from(random.next_u32()) / 2f64.powi(32);
-    let count = (channels.len().min(TAPS) as f64 + 1.0).powf(uniform) as usize;
+    let count = (channels.len().min(TAPS) as f64 + 1.0).powf(uniform(random)) as usize;
     for place in 0..count {
-        channels.swap(place, place + random.next_u32() as usize % (channels.len() - place));
+        channels.swap(place, place + below(channels.len() - place, random));
     }
     let mut chosen = channels[..count].to_vec();
     chosen.sort_unstable();
@@ -162,13 +159,11 @@ impl Definition for MiniRocket {
         random.set_stream(1);
         let mut fitted = scales.concat();
         for kernel in self.bank(context) {
-            let example = &examples[random.next_u32() as usize % examples.len()];
-            let length = example[0].len();
-            let spread = |i: usize| if length <= BIAS_POSITIONS { i } else { golden(i, length) };
+            let example = &examples[below(examples.len(), &mut random)];
             let sample =
                 |channel: usize, position| example[channel].get(position).map(|&x| standard(x, scales[channel]));
-            let output = |i: usize| convolve::output_at(&kernel, spread(i), sample);
-            let mut outputs: Vec<f32> = (0..length.min(BIAS_POSITIONS)).map(output).collect();
+            let output = |position: usize| convolve::output_at(&kernel, position, sample);
+            let mut outputs: Vec<f32> = positions(example[0].len(), BIAS_POSITIONS).map(output).collect();
             fitted.extend(kernel.columns.clone().map(|column| {
                 let rank = golden(column + 1, outputs.len());
                 f64::from(*outputs.select_nth_unstable_by(rank, f32::total_cmp).1)
@@ -180,12 +175,6 @@ impl Definition for MiniRocket {
     fn fitted_count(&self, layout: &Layout) -> usize {
         2 * layout.channels.len() + self.width()
     }
-}
-
-/// The `step`-th index of a sequence that covers `0..count` evenly.
-fn golden(step: usize, count: usize) -> usize {
-    let turns = step as f64 * GOLDEN_STEP;
-    ((turns - turns as usize as f64) * count as f64) as usize
 }
 
 /// A channel's mean, and the gain that gives it unit spread within a window.
