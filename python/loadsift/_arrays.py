@@ -19,6 +19,8 @@ Result = TypeVar("Result")
 
 def floats(values: ArrayLike, name: str) -> Floats:
     """Real numbers as an aligned, contiguous float64 array, copied only if need be. A masked value becomes NaN."""
+    if isinstance(values, list | tuple) and np.ma.MaskedArray in _kinds(values):
+        values = [floats(one, name) for one in values]
     try:
         array = np.asarray(values)
         if array.dtype.kind not in "biufO":
@@ -29,6 +31,11 @@ def floats(values: ArrayLike, name: str) -> Floats:
     if isinstance(values, np.ma.MaskedArray):
         return np.where(values.mask, np.nan, array)
     return array if array.flags.aligned else array.copy()
+
+
+def _kinds(values: Sequence[Any]) -> set[type]:
+    """The types in a list, and their bases."""
+    return {base for kind in set(map(type, values)) for base in kind.__mro__}
 
 
 def signals(x: ArrayLike) -> Floats:

@@ -1,72 +1,76 @@
-"""The channels of one recording in memory: an array, or columns by name, which are sorted out as a file's are."""
+"""One recording in memory, in the form that the native code takes. That does all the matching, as it does for files."""
 
-from collections.abc import Collection, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from loadsift import _native
 from loadsift._arrays import Floats, floats
-from loadsift._files import SignalFile, find_channel
-from loadsift._job import Job
+from loadsift._files import SignalFile
+
+if TYPE_CHECKING:
+    from loadsift import _native
+
+#: The heading that dates and durations get, once they are seconds.
+TIME = "time (s)"
 
 
-class Signals(NamedTuple):
-    """One channel a row, with the names and the rate that the recording itself gives."""
-
-    rows: Floats
-    names: list[str] | None = None
-    sample_rate: float | None = None
-
-
-def signals_of(recording: Any, names: Sequence[str] | None, job: Job, place: str, target: str | None = None) -> Signals:
-    """Named channels are matched to `names` if they can be, and otherwise by position."""
-    columns = named_columns(recording)
-    if columns is None:
-        array = floats(recording, place)
-        if array.ndim not in (1, 2):
-            raise ValueError(f"`{place}` has the shape {array.shape}, but must be samples, or channels × samples")
-        if array.ndim == 2 and names and len(array) != len(names) == array.shape[1]:
-            raise ValueError(f"`{place}` has the shape {array.shape}, but channels lie along rows: transpose it")
-        return Signals(np.atleast_2d(array))
-    found = matching(names, columns)
-    rate = recording.sample_rate if isinstance(recording, SignalFile) else None
-    if not isinstance(recording, SignalFile) and len(columns) > len(found or [None]):
-        signals, rate = _native.signal_columns(_numeric(columns), target)
-        if found is None and (others := [name for name in columns if name not in signals]):
-            job.notice(f"left out as time, index or label columns: {others}")
-            columns = {name: columns[name] for name in signals}
-    if names is not None and found is None:
-        if len(names) != len(columns):
-            raise ValueError(f"`{place}` has the channels {list(columns)}, but {list(names)} are needed")
-        job.notice(f"channels were matched by position: {list(columns)} for {list(names)}")
-    rows = {name: floats(columns[name], f"{place}[{name!r}]") for name in found or columns}
-    if len({row.shape for row in rows.values()}) != 1 or any(row.ndim != 1 for row in rows.values()):
-        shapes = {name: row.shape for name, row in rows.items()}
-        raise ValueError(f"the channels of `{place}` must be signals of one length, but have the shapes {shapes}")
-    return Signals(np.array(list(rows.values())), list(rows), rate)
+def contents_of(recording: Any, names: Sequence[str] | None, place: str) -> "_native._Recording":
+    """`names` are the channels that are wanted, and `place` names the argument."""
+    if isinstance(recording, SignalFile):
+        return recording._contents()
+    index = _index_of(recording)
+    if is_named(recording):
+        columns = [_column(str(name), values, place) for name, values in recording.items()]
+        return [column for column in columns if column is not None], index
+    array = floats(recording, place)
+    if array.ndim not in (1, 2):
+        raise ValueError(f"`{place}` has the shape {array.shape}, but must be samples, or channels × samples")
+    if array.ndim == 2 and names and len(array) != len(names) == array.shape[1]:
+        raise ValueError(f"`{place}` has the shape {array.shape}, but channels lie along rows: transpose it")
+    if index is not None:
+        own = recording.name if isinstance(recording.name, str) else names[0] if names else "ch1"
+        return [(own, array)], index
+    return np.atleast_2d(array)
 
 
-def named_columns(recording: Any) -> dict[str, Any] | None:
-    """The columns of a signal file, a mapping or a DataFrame."""
-    channels = recording.channels if isinstance(recording, SignalFile) else recording
-    is_named = isinstance(channels, Mapping) or hasattr(channels, "columns")
-    return {str(name): samples for name, samples in channels.items()} if is_named else None
+def is_named(recording: Any) -> bool:
+    """Whether it is a signal file, a mapping or a DataFrame."""
+    return isinstance(recording, SignalFile | Mapping) or hasattr(recording, "columns")
 
 
-def matching(wanted: Sequence[str] | None, names: Collection[str]) -> list[str] | None:
-    """A different one of `names` for each that is wanted, if there is one for all."""
-    found = list(dict.fromkeys(name for one in wanted or () if (name := find_channel(one, names)) is not None))
-    return found if wanted and len(found) == len(wanted) else None
+def _index_of(recording: Any) -> tuple[str, Floats] | None:
+    """The index of a DataFrame or a Series, if it holds dates or has a name."""
+    index = getattr(recording, "index", None)
+    if not hasattr(index, "dtype") or index is None or (index.name is None and index.dtype.kind not in "mM"):
+        return None
+    return _column(str(index.name), index, "the index")
 
 
-def _numeric(columns: dict[str, Any]) -> list[tuple[str, Floats]]:
-    """The columns of numbers, and those of dates as a time in seconds."""
-    numeric = []
-    for name, values in columns.items():
-        array = np.asarray(values)
-        if array.ndim == 1 and array.dtype.kind in "mM":
-            numeric.append(("time (s)", (array - array[:1]) / np.timedelta64(1, "s")))
-        elif array.ndim == 1 and array.dtype.kind in "biuf":
-            numeric.append((name, floats(array, name)))
-    return numeric
+def _column(name: str, values: Any, place: str) -> tuple[str, Floats] | None:
+    """None for text, and for one value that describes the whole recording."""
+    if (seconds := _seconds(values)) is not None:
+        return TIME, seconds
+    array = np.asanyarray(values)
+    if array.ndim == 0 or array.dtype.kind in "SU" or (array.dtype.kind == "O" and any(map(_is_text, array.flat))):
+        return None
+    if array.ndim != 1:
+        raise ValueError(f"`{place}[{name!r}]` has the shape {array.shape}, but must be one signal")
+    return name, floats(values, f"{place}[{name!r}]")
+
+
+def _is_text(value: Any) -> bool:
+    return isinstance(value, str | bytes)
+
+
+def _seconds(values: Any) -> Floats | None:
+    """Durations as seconds, and dates in any time zone as seconds since 1970."""
+    kind = getattr(getattr(values, "dtype", None), "kind", "O")
+    if kind in "mM" and np.ndim(values) == 1:
+        stamps = np.asarray(values, f"{kind}8[ns]")
+        return np.where(np.isnat(stamps), np.nan, stamps.astype(np.int64) / 1e9)
+    is_listed = kind == "O" and hasattr(values, "__len__") and len(values) > 0
+    if is_listed and isinstance(next(iter(values)), datetime):
+        return np.array([stamp.timestamp() for stamp in values])
+    return None

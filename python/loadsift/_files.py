@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 from loadsift import _native
-from loadsift._arrays import Floats
+from loadsift._arrays import Floats, floats
 from loadsift._job import Job
 from loadsift._table import Shown, Table
 
@@ -35,6 +35,7 @@ class DataOptions(FileOptions, total=False):
 
     sample_rate: float | None
     resample: float | None
+    ignore_time: bool
     group_from: str | None
     group_by: str | None
     layout: Literal["rows", "log"] | None
@@ -84,6 +85,8 @@ class SignalFile(Shown):
     units: dict[str, str | None]
     format: str
     notices: list[str]
+    #: The file's clock, and the samples that it is for.
+    _timing: tuple[bytes, int] | None = None
 
     @property
     def sample_rate(self) -> float | None:
@@ -98,6 +101,15 @@ class SignalFile(Shown):
         frame = pd.DataFrame({name: pd.Series(samples) for name, samples in self.channels.items()})
         return frame.set_axis(pd.Index(frame.index / self.sample_rate, name="time")) if self.sample_rate else frame
 
+    def _contents(self) -> "_native._Recording":
+        """Its clock no longer holds once the user has cut the channels."""
+        channels = [
+            (name, self.units.get(name), self.sample_rates.get(name), floats(samples, name))
+            for name, samples in self.channels.items()
+        ]
+        timing, length = self._timing or (None, 0)
+        return channels, timing if any(len(samples) == length for *_, samples in channels) else None
+
     def _parts(self) -> list[str | Table]:
         rows = [
             {"channel": name, "length": len(samples), "sample_rate": self.sample_rates[name], "unit": self.units[name]}
@@ -109,7 +121,7 @@ class SignalFile(Shown):
 def read(path: FilePath, **options: "Unpack[FileOptions]") -> SignalFile:
     """Reads a signal file of any format that the command line does, or only the `channels` named."""
     with Job() as job:
-        kind, channels, notices = _native.read_file(path, checked(options, FileOptions.__annotations__))
+        kind, channels, timing, notices = _native.read_file(path, checked(options, FileOptions.__annotations__))
         for notice in notices:
             job.notice(f"{path}: {notice}")
     return SignalFile(
@@ -118,6 +130,7 @@ def read(path: FilePath, **options: "Unpack[FileOptions]") -> SignalFile:
         units={name: unit for name, unit, _, _ in channels},
         format=kind,
         notices=job.notices,
+        _timing=(timing, len(channels[0][3])),
     )
 
 

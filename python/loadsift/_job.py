@@ -1,7 +1,6 @@
 """The Python end of a long native call: its progress, its notices and its executor."""
 
 import logging
-import re
 import sys
 import time
 from concurrent.futures import Executor, Future, wait
@@ -14,20 +13,6 @@ LOG = logging.getLogger("loadsift")
 QUIET_SECONDS = 0.5
 REDRAW_SECONDS = 0.2
 BAR_WIDTH = 30
-FLAG = re.compile(
-    r"(?<![\w/-])--(channels|decimal|encoding|group-by|group-from|layout|resample|sample-rate|sheet|skip-lines|target"
-    r"|task|time-unit|window)\b(?: (classify|regress|point|comma|rows|log|\d+(?:\.\d+)?)\b)?"
-)
-
-
-def in_keywords(message: str) -> str:
-    """A message with the command line's flags spelled as keyword arguments."""
-
-    def keyword(flag: re.Match[str]) -> str:
-        name, value = flag[1].replace("-", "_"), flag[2]
-        return f"`{name}`" if value is None else f"{name}={value if value[0].isdigit() else repr(value)}"
-
-    return FLAG.sub(keyword, message).replace("--no-evaluate", "evaluate=False")
 
 
 def work(job: bytes) -> bytes:
@@ -54,8 +39,6 @@ class Job:
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         self._draw("")
-        if error is not None and kind is ValueError:
-            error.args = (in_keywords(str(error)),)
 
     def begin(self, stage: str, steps: int) -> None:
         self._stage, self._steps = stage, steps
@@ -64,7 +47,7 @@ class Job:
         self._show(step, self._steps)
 
     def notice(self, text: str) -> None:
-        if (text := in_keywords(text)) not in self.notices:
+        if text not in self.notices:
             self.notices.append(text)
             self._draw("")
             LOG.warning("note: %s", text)

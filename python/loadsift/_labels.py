@@ -20,6 +20,8 @@ TYPES: dict[str | None, Callable[[str], Label]] = {"bool": _boolean, "int": int,
 
 def one_each(values: Iterable[Any], name: str) -> list[Any]:
     """The values in their order, whatever a Series' index says. None may be missing."""
+    if isinstance(values, np.ma.MaskedArray) and np.ma.getmaskarray(values).any():
+        values = values.tolist()
     if getattr(values, "dtype", None) == np.float32:
         values = np.asarray(values).astype(str).astype(float)  # 0.1, not 0.10000000149011612
     if isinstance(values, list) and all(isinstance(value, tuple) for value in values):
@@ -28,7 +30,7 @@ def one_each(values: Iterable[Any], name: str) -> list[Any]:
     if array.ndim != 1:
         raise ValueError(f"`{name}` has the shape {array.shape}, but must have one value for each recording")
     for index, value in enumerate(array):
-        is_missing = value is None or type(value).__name__ in ("NAType", "NaTType")
+        is_missing = value is None or value is np.ma.masked or type(value).__name__ in ("NAType", "NaTType")
         if is_missing or (isinstance(value, Real) and not math.isfinite(value)):
             raise ValueError(f"`{name}` has {value} for recording {index}")
     return list(array)

@@ -4,8 +4,8 @@ import json
 from typing import Any
 
 from loadsift import _native
-from loadsift._channels import signals_of
-from loadsift._job import Job
+from loadsift._channels import contents_of
+from loadsift._job import LOG, Job
 from loadsift._labels import Label, restored
 from loadsift._recordings import Recording
 from loadsift._table import Row
@@ -23,14 +23,20 @@ class Stream:
         """Takes the next samples, any number of them, and judges the windows that they complete.
 
         Args:
-            block: Samples, channels × samples, or channels by name. A NaN is a gap, and no window spans a gap.
+            block: Samples, channels × samples, or channels by name. A NaN is a gap, and so is a jump in a time
+                column. No window spans a gap. Another unit or rate than the model's is refused.
             whole: Judge the block as one window, as a model of whole recordings needs.
 
         Returns:
-            For each window: `start`, `prediction`, `confidence` or `interval`, `unfamiliar`, the debounced `state`,
-            and whether this window `changed` that.
+            For each window: `start`, `time`, `prediction`, `confidence` or `interval`, `unfamiliar`, the debounced
+            `state`, and whether this window `changed` that.
         """
-        updates = json.loads(self._native.push(signals_of(block, self._channels, self._job, "block").rows, whole))
+        text, notice, gaps = self._native.push(contents_of(block, self._channels, "block"), whole)
+        if notice is not None:
+            self._job.notice(notice)
+        for gap in gaps:
+            LOG.warning("fault: %s", gap)
+        updates = json.loads(text)
         return [one | {key: restored(one[key], self._label_type) for key in ("prediction", "state")} for one in updates]
 
     def gap(self, samples: int = 0) -> None:

@@ -85,8 +85,8 @@ class Model(Shown):
     ) -> Table:
         """A row for each recording in `x`, as in `predict`, or for each of their `windows`.
 
-        The columns are `file` or `recording`, `start`, `prediction`, `confidence` for a class or a 90% `interval` for
-        a number, and whether the signal is `unfamiliar`, in which case none of those should be trusted.
+        The columns are `file` or `recording`, `start`, a window's `time`, `prediction`, `confidence` for a class or a
+        90% `interval` for a number, and whether the signal is `unfamiliar`, so that none of those is to be trusted.
         """
         return self._judge(x, windows, Job(threads, progress), options)[1]
 
@@ -102,7 +102,7 @@ class Model(Shown):
         **options: "Unpack[DataOptions]",
     ) -> Evaluation:
         """Scores the model on new recordings, given as to `train`."""
-        given = {**options, "target": target, "task": "classify" if self.classes else "regress"}
+        given = {**options, "target": target}
         with Job(threads, progress) as job:
             recordings = gather(data, job, given, labels, groups, model=self._native)
             return evaluation_of(json.loads(self._native.evaluate(recordings.dataset, job)), self._label_type)
@@ -113,6 +113,7 @@ class Model(Shown):
         hop: int | str | None = None,
         debounce: int | None = None,
         deadband: float | None = None,
+        ignore_time: bool = False,
         threads: int | None = None,
     ) -> Stream:
         """A stream that runs the model on samples as they arrive, at the model's rate.
@@ -121,9 +122,10 @@ class Model(Shown):
             hop: From one window's start to the next: samples, or a time such as "0.1s". By default, a window.
             debounce: How many windows the state is drawn from.
             deadband: For a number, how far it must move to change the state.
+            ignore_time: Take the samples as they lie, whatever a time column says.
         """
-        settings = {"hop": hop, "debounce": debounce, "deadband": deadband, "threads": threads}
-        return Stream(self._native, self._label_type, settings)
+        settings = {"hop": hop, "debounce": debounce, "deadband": deadband, "ignore_time": ignore_time}
+        return Stream(self._native, self._label_type, settings | {"threads": threads})
 
     def report(
         self,
@@ -152,8 +154,8 @@ class Model(Shown):
         rows = [
             name
             | {"start": start + verdict.pop("start", 0)}
-            | {"prediction": restored(verdict.pop("prediction"), self._label_type)}
             | verdict
+            | {"prediction": restored(verdict["prediction"], self._label_type)}
             for (name, start, _), verdicts in zip(recordings.places(), judged, strict=True)
             for verdict in verdicts
         ]

@@ -3,16 +3,14 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import compress
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from loadsift import _native
-from loadsift._arrays import Floats
-from loadsift._channels import Signals, matching, named_columns, signals_of
-from loadsift._files import DataOptions, FileOptions, FilePath, SignalFile, checked, read
+from loadsift._channels import contents_of, is_named
+from loadsift._files import DataOptions, FilePath, SignalFile, checked
 from loadsift._job import Job
 from loadsift._labels import are_categories, one_each, to_texts
 
@@ -20,7 +18,9 @@ Recording = ArrayLike | Mapping[str, ArrayLike] | SignalFile
 Data = FilePath | Sequence[FilePath] | Recording | Sequence[Recording]
 
 OPTIONS = [*DataOptions.__annotations__, "target", "task"]
-ARRAY_OPTIONS = {"channels", "sample_rate", "target", "task"}
+ARRAY_OPTIONS = {"channels", "sample_rate", "resample", "time_unit", "ignore_time", "target", "task"}
+#: A narrower frame cannot hold a recording in each row.
+FEWEST_SAMPLES = 8
 
 
 @dataclass
@@ -59,8 +59,8 @@ def gather(
             raise ValueError("arrays need `labels`, one for each recording")
         return _of_arrays(data, job, given, labels, groups, model)
     if labels is not None and len(paths) > 1:
-        reading = {name: given.pop(name) for name in FileOptions.__annotations__ if name in given}
-        return _of_arrays([read(path, **reading) for path in paths], job, given, labels, groups, model)
+        dataset, label_type = _dataset_of(paths, job, given, labels, groups, model)
+        return Recordings(dataset, True, False, label_type)
     if labels is not None or groups is not None:
         raise ValueError("`labels` and `groups` go with arrays or several files; for a data set, give `target`")
     if not labelled:
@@ -82,44 +82,33 @@ def _of_arrays(
 ) -> Recordings:
     for name in options.keys() - ARRAY_OPTIONS:
         raise ValueError(f"`{name}` applies to files, not to arrays")
-    wanted = model.channels() if model else None
-    names = options.get("channels", wanted)
+    names = options.get("channels", model.channels() if model else None)
     is_single = labels is None and _is_one_recording(data, names)
     recordings = [data] if is_single else _each_recording(data, job)
-    found: list[Signals] = []
-    for at, one in enumerate(recordings):
-        found.append(signals_of(one, names, job, "x" if is_single else f"x[{at}]", options.get("target")))
-        names = names or found[0].names
-    arrays, stated = [one.rows for one in found], [one.sample_rate for one in found if one.sample_rate]
-    if names is None and arrays and len(arrays[0]) > arrays[0].shape[1]:
-        raise ValueError(f"`x[0]` has the shape {arrays[0].shape}, but must be channels × samples: transpose it")
-    if wanted and names and (order := matching(wanted, names)) and order != list(names):
-        # `channels` names the rows of an array, and so says which is which.
-        rows = [list(names).index(name) for name in order]
-        arrays = [one.rows[rows] if len(one.rows) == len(names) else one.rows for one in found]
-    elif names and not wanted and "channels" not in options:
-        names, arrays = _without_constant_channels(names, arrays, job)
-    options["channels"] = wanted or names or [f"ch{at + 1}" for at in range(len(arrays[0]) if arrays else 1)]
-    if labels is not None and "task" not in options and are_categories(labels):
-        options["task"] = "classify"
-    texts, label_type = (None, None) if labels is None else to_texts(labels)
-    if texts and model is None and len(set(texts)) == 1:
-        raise ValueError(f"`labels` is {texts[0]} for every recording, and a model needs at least two different values")
-    group_names = None if groups is None else list(map(str, one_each(groups, "groups")))
-    dataset = _native.Dataset.of_arrays(arrays, stated, texts, group_names, options, job)
+    found = [contents_of(one, names, "x" if is_single else f"x[{at}]") for at, one in enumerate(recordings)]
+    if names is None and found and isinstance(found[0], np.ndarray) and len(found[0]) > found[0].shape[1]:
+        raise ValueError(f"`x[0]` has the shape {found[0].shape}, but must be channels × samples: transpose it")
+    dataset, label_type = _dataset_of(found, job, options, labels, groups, model)
     return Recordings(dataset, False, is_single, label_type)
 
 
-def _without_constant_channels(names: list[str], arrays: list[Floats], job: Job) -> tuple[list[str], list[Floats]]:
-    """A column that never changes within a recording is a dead sensor, or a label in disguise."""
-    if any(len(array) != len(names) for array in arrays):
-        return names, arrays
-    varies = np.any([(array != array[:, :1]).any(axis=1) for array in arrays], axis=0)
-    if varies.all() or not varies.any():
-        return names, arrays
-    constant = list(compress(names, ~varies))
-    job.notice(f"left out as dead or a label, being constant within every recording: {constant}")
-    return list(compress(names, varies)), [array[varies] for array in arrays]
+def _dataset_of(
+    recordings: "Sequence[_native._Recording]",
+    job: Job,
+    options: dict[str, Any],
+    labels: Iterable[Any] | None,
+    groups: Iterable[Any] | None,
+    model: _native.Model | None,
+) -> tuple[_native.Dataset, str | None]:
+    """The data set, and the type of its labels."""
+    if labels is not None and "task" not in options and are_categories(labels):
+        options["task"] = "classify"
+    texts, label_type = (None, None) if labels is None else to_texts(labels)
+    group_names = None if groups is None else list(map(str, one_each(groups, "groups")))
+    for name, values in (("labels", texts), ("groups", group_names)):
+        if values is not None and len(values) != len(recordings):
+            raise ValueError(f"`{name}` needs one value for each of {len(recordings)} recordings, got {len(values)}")
+    return _native.Dataset.of_recordings(list(recordings), texts, group_names, options, model, job), label_type
 
 
 def _paths(data: Any) -> list[FilePath] | None:
@@ -129,12 +118,12 @@ def _paths(data: Any) -> list[FilePath] | None:
 
 def _is_one_recording(data: Any, names: Sequence[str] | None) -> bool:
     """Two dimensions are channels × samples where several channels are wanted, and otherwise one signal a row."""
-    if hasattr(data, "columns"):
-        return names is None or data.shape[1] == len(names) or matching(names, list(map(str, data.columns))) is not None
-    if named_columns(data) is not None:
+    if hasattr(data, "columns") and names is not None and len(names) == 1 and data.shape[1] >= FEWEST_SAMPLES:
+        return any(_native.same_column(names[0], str(column)) for column in data.columns)
+    if is_named(data):
         return True
     if isinstance(data, list | tuple) and data:
-        depth = 3 if named_columns(data[0]) is not None else 1 + np.ndim(data[0])
+        depth = 3 if is_named(data[0]) else 1 + np.ndim(data[0])
     else:
         depth = np.ndim(data)
     return depth < 2 or (depth == 2 and names is not None and len(names) > 1)

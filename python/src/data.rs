@@ -4,17 +4,18 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use loadsift::Observer;
-use loadsift::dataset::{self, Options, Target, Task};
-use loadsift::formats::{self, Channel, ReadOptions, SignalFile};
+use loadsift::dataset::{self, Options, Task};
+use loadsift::formats::{self, Channel, ReadOptions};
 use loadsift::simulate::{Drum, Rotor, Screen, drum, rotor, screen, write};
-use numpy::{PyArray1, PyReadonlyArray1};
+use loadsift::train::open_on;
+use numpy::PyArray1;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use crate::batch::Flat;
-use crate::exchange::Rows;
-use crate::job::{self, Link, exception};
+use crate::job::{self, Link, exception, explain};
 use crate::model::Model;
+use crate::recording::Recording;
 use crate::runtime;
 use crate::settings::{Argument, Threads, keyword, parsed, read, value_error};
 
@@ -23,35 +24,27 @@ pub type Keywords<'a, 'py> = &'a Bound<'py, PyDict>;
 /// A channel's name, unit, rate and samples.
 type ChannelParts<'py> = (String, Option<String>, Option<f64>, Flat<'py>);
 
-/// The format, the channels and the notices.
+/// The format, the channels, the timing as bytes, and the notices.
+type FileParts<'py> = (&'static str, Vec<ChannelParts<'py>>, Vec<u8>, Vec<String>);
+
 #[pyfunction]
-pub fn read_file<'py>(
-    path: PathBuf,
-    keywords: Keywords<'_, 'py>,
-) -> PyResult<(&'static str, Vec<ChannelParts<'py>>, Vec<String>)> {
+pub fn read_file<'py>(path: PathBuf, keywords: Keywords<'_, 'py>) -> PyResult<FileParts<'py>> {
     let py = keywords.py();
     let options = ReadOptions { channels: keyword(keywords, "channels")?, ..read_options(keywords)? };
     let file = runtime::run(py, Threads::All, |_| formats::read(&path, &options))?.map_err(exception)?;
     let parts = |one: Channel| (one.name, one.unit, one.sample_rate, PyArray1::from_vec(py, one.samples));
-    Ok((file.format, file.channels.into_iter().map(parts).collect(), file.notices))
-}
-
-/// Which of these named columns are signals, and the rate that a time column among the others gives.
-#[pyfunction]
-pub fn signal_columns(
-    columns: Vec<(String, PyReadonlyArray1<f64>)>,
-    target: Option<String>,
-) -> (Vec<String>, Option<f64>) {
-    let columns = columns.into_iter().map(|(name, samples)| Channel::new(name, samples.as_array().to_vec()));
-    let options = ReadOptions { label_columns: Vec::from_iter(target), ..ReadOptions::default() };
-    let file = SignalFile::of_columns(columns.collect(), &options);
-    let rate = file.timing.filter(|timing| !timing.doubtful).map(|timing| timing.sample_rate);
-    (file.channels.into_iter().map(|channel| channel.name).collect(), rate)
+    let timing = rmp_serde::to_vec_named(&file.timing).map_err(value_error)?;
+    Ok((
+        file.format,
+        file.channels.into_iter().map(parts).collect(),
+        timing,
+        file.notices.iter().map(explain).collect(),
+    ))
 }
 
 #[pyfunction]
 pub fn same_column(a: &str, b: &str) -> bool {
-    formats::names::same_column(a, b)
+    loadsift::conventions::names::same_column(a, b)
 }
 
 #[pyfunction]
@@ -83,48 +76,29 @@ impl Dataset {
     /// Opens a data set to train on, or to score `model` on.
     #[staticmethod]
     fn labelled(path: PathBuf, keywords: Keywords, model: Option<&Model>, job: Argument) -> PyResult<Self> {
-        let options = options(keywords)?;
-        Self::made(job, |link| match (model, link.executor()) {
-            (Some(model), _) => model.0.open_labelled(&path, options),
-            (_, Some(executor)) => dataset::Dataset::labelled_on(executor, &path, &options),
-            _ => Ok(dataset::Dataset::labelled(&path, &options)?),
-        })
+        Self::of_paths(vec![path], true, &options_for(keywords, model)?, job)
     }
 
     #[staticmethod]
     fn unlabelled(paths: Vec<PathBuf>, keywords: Keywords, model: Option<&Model>, job: Argument) -> PyResult<Self> {
-        let options = options(keywords)?;
-        Self::made(job, |link| match (model, link.executor()) {
-            (Some(model), _) => model.0.open(&paths, options),
-            (_, Some(executor)) => dataset::Dataset::unlabelled_on(executor, &paths, &options),
-            _ => Ok(dataset::Dataset::unlabelled(&paths, &options)?),
-        })
+        Self::of_paths(paths, false, &options_for(keywords, model)?, job)
     }
 
-    /// Each recording has one channel a row. Some may state a rate. Labels come as text, as they would from a manifest.
+    /// Labels come as text, as they would from a manifest. There is one, and a group, for each recording or for none.
     #[staticmethod]
-    fn of_arrays(
-        recordings: Vec<Rows>,
-        stated_rates: Vec<f64>,
+    fn of_recordings(
+        recordings: Vec<Recording>,
         labels: Option<Vec<String>>,
         groups: Option<Vec<String>>,
         keywords: Keywords,
+        model: Option<&Model>,
         job: Argument,
     ) -> PyResult<Self> {
-        let copy = |rows: &Rows| rows.as_array().outer_iter().map(|channel| channel.to_vec()).collect();
-        let recordings = recordings.iter().map(copy).collect();
-        let Options { channels, sample_rate, target, task, .. } = options(keywords)?;
-        let sample_rate = sample_rate.or(stated_rates.first().copied());
-        let sample_rate = sample_rate.ok_or_else(|| value_error("arrays state no sample rate; give `sample_rate`"))?;
-        if let Some(other) = stated_rates.iter().find(|&&stated| !dataset::same_rate(stated, sample_rate)) {
-            return Err(value_error(format!("a recording is sampled at {other} Hz, but {sample_rate} Hz is expected")));
-        }
-        Self::made(job, |link| {
-            let (name, mut notices) = (target.unwrap_or_else(|| "label".to_owned()), Vec::new());
-            let target = labels.map(|labels| Target::from_texts(name, &labels, task, &mut notices)).transpose()?;
-            notices.iter().for_each(|notice| link.notice(notice));
-            Ok(dataset::Dataset::from_memory(recordings, channels.unwrap_or_default(), sample_rate, target, groups)?)
-        })
+        let mut clips = recordings.into_iter().map(Recording::into_clip).collect::<PyResult<Vec<_>>>()?;
+        clips.iter_mut().zip(labels.into_iter().flatten()).for_each(|(clip, label)| clip.label = Some(label));
+        clips.iter_mut().zip(groups.into_iter().flatten()).for_each(|(clip, group)| clip.group = Some(group));
+        let options = options_for(keywords, model)?;
+        Self::made(job, |_| Ok(dataset::Dataset::from_clips(clips, &options)?))
     }
 
     /// Each recording's file, first sample within that, and group.
@@ -135,6 +109,14 @@ impl Dataset {
 }
 
 impl Dataset {
+    fn of_paths(paths: Vec<PathBuf>, is_labelled: bool, options: &Options, job: Argument) -> PyResult<Self> {
+        Self::made(job, |link| match link.executor() {
+            Some(executor) => open_on(executor, &paths, options, is_labelled),
+            None if is_labelled => Ok(dataset::Dataset::labelled(&paths[0], options)?),
+            None => Ok(dataset::Dataset::unlabelled(&paths, options)?),
+        })
+    }
+
     fn made(job: Argument, make: impl FnOnce(&Link) -> loadsift::Result<dataset::Dataset> + Send) -> PyResult<Self> {
         job::run(job, |link| {
             link.begin("Reading", 0);
@@ -145,7 +127,15 @@ impl Dataset {
     }
 }
 
-fn options(keywords: Keywords) -> PyResult<Options> {
+fn options_for(keywords: Keywords, model: Option<&Model>) -> PyResult<Options> {
+    let options = options(keywords)?;
+    Ok(match model {
+        Some(model) => options.for_model(model.0.about()),
+        None => options,
+    })
+}
+
+pub fn options(keywords: Keywords) -> PyResult<Options> {
     let task = |name: String| match &*name {
         "classify" => Ok(Task::Classify),
         "regress" => Ok(Task::Regress),
@@ -159,6 +149,7 @@ fn options(keywords: Keywords) -> PyResult<Options> {
         group_from: keyword(keywords, "group_from")?,
         group_by: keyword(keywords, "group_by")?,
         resample: keyword(keywords, "resample")?,
+        ignore_time: keyword(keywords, "ignore_time")?.unwrap_or(false),
         layout: parsed(keywords, "layout")?,
         read: read_options(keywords)?,
         ..Options::default()

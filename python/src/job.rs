@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::mpsc::{Sender, channel};
 
 use loadsift::train::{self, Executor};
-use loadsift::{Error, Observer};
+use loadsift::{Advice, Error, Hint, Notice, Observer, Setting};
 use pyo3::prelude::*;
 
 use crate::runtime;
@@ -47,12 +47,24 @@ pub fn run<T: Send>(job: Argument, body: impl FnOnce(&Link) -> loadsift::Result<
 /// An `OSError` of the fitting kind where the system refused, and otherwise a `ValueError`.
 pub fn exception(error: impl Into<Error>) -> PyErr {
     let error = error.into();
-    let refusal = match &error {
-        Error::Dataset(error) => error.io(),
-        Error::File(loadsift::formats::Error { problem: loadsift::formats::Problem::Io(error), .. }) => Some(error),
-        _ => None,
-    };
-    refusal.map_or_else(|| value_error(&error), |refusal| std::io::Error::new(refusal.kind(), error.to_string()).into())
+    let text = error.explain(keyword);
+    error.io().map_or_else(|| value_error(&text), |refusal| std::io::Error::new(refusal.kind(), text.clone()).into())
+}
+
+/// A notice, with the keyword arguments that would help.
+pub fn explain(notice: &Notice) -> String {
+    notice.explain(keyword)
+}
+
+fn keyword(hint: &Hint) -> String {
+    let name = hint.setting.name('_');
+    match (hint.setting, &hint.value) {
+        (Setting::NoEvaluate, _) => "evaluate=False".to_owned(),
+        (Setting::IgnoreTime, _) => format!("{name}=True"),
+        (_, Some(number)) if number.parse::<f64>().is_ok() => format!("{name}={number}"),
+        (_, Some(text)) => format!("{name}='{text}'"),
+        (_, None) => format!("`{name}`"),
+    }
 }
 
 /// What an executor's workers run. Each takes one thread, since the executor decides how many run at once.
@@ -77,8 +89,8 @@ impl Observer for Link<'_> {
         self.steps_done.fetch_add(1, Ordering::Relaxed);
     }
 
-    fn notice(&self, text: &str) {
-        let _ = self.requests.send(Request::Notice(text.to_owned()));
+    fn notice(&self, notice: &Notice) {
+        let _ = self.requests.send(Request::Notice(explain(notice)));
     }
 
     fn stop_flag(&self) -> &AtomicBool {

@@ -13,6 +13,7 @@ mod job;
 mod learn;
 mod live;
 mod model;
+mod recording;
 mod report;
 mod runtime;
 mod settings;
@@ -24,7 +25,7 @@ mod native {
     #[pymodule_export]
     use crate::command::command;
     #[pymodule_export]
-    use crate::data::{Dataset, read_file, same_column, signal_columns, simulate};
+    use crate::data::{Dataset, read_file, same_column, simulate};
     #[pymodule_export]
     use crate::decompose::{emd, ensemble, instruction_set, vmd};
     #[pymodule_export]

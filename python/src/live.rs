@@ -1,18 +1,24 @@
 //! The streaming engine.
 
-use loadsift::live::{self, Settings};
+use loadsift::conventions::clock::Clock;
+use loadsift::dataset::{BoundBlock, Options, bind_block};
+use loadsift::formats::Channel;
+use loadsift::live::{self, Block, Fault, Settings, Stamps};
+use loadsift::runtime::gate::Order;
 use pyo3::prelude::*;
 
-use crate::data::Keywords;
-use crate::exchange::{Rows, to_json};
-use crate::job::exception;
+use crate::data::{Keywords, options};
+use crate::exchange::to_json;
+use crate::job::{exception, explain};
 use crate::model::Model;
+use crate::recording::{Recording, copy_columns, copy_rows, signal_file};
 use crate::runtime;
-use crate::settings::{Threads, keyword, parsed, read};
+use crate::settings::{Threads, keyword, parsed, read, value_error};
 
 #[pyclass(module = "loadsift._native")]
 pub struct Stream {
     stream: live::Stream,
+    options: Options,
     threads: Threads,
 }
 
@@ -24,20 +30,29 @@ impl Stream {
             hop: parsed(keywords, "hop")?,
             debounce: keyword(keywords, "debounce")?,
             deadband: keyword(keywords, "deadband")?,
+            timeout: None,
         };
         let threads = Threads::read(&keywords.as_any().get_item("threads")?)?;
-        Ok(Self { stream: live::Stream::new(model.0.clone(), &settings).map_err(exception)?, threads })
+        Ok(Self {
+            stream: live::Stream::new(model.0.clone(), &settings).map_err(exception)?,
+            options: options(keywords)?,
+            threads,
+        })
     }
 
-    /// The updates that a block with one channel a row gives. If it is `whole`, it is one window.
-    fn push(&mut self, block: Rows, whole: bool) -> PyResult<String> {
-        let channels: Vec<Vec<f64>> = block.as_array().outer_iter().map(|channel| channel.to_vec()).collect();
-        let channels: Vec<&[f64]> = channels.iter().map(Vec::as_slice).collect();
-        let updates = runtime::run(block.py(), self.threads, |_| match whole {
-            true => self.stream.push_recording(&channels).map(|update| vec![update]),
-            false => self.stream.push(&channels),
+    /// The updates that a block gives, what was assumed of it, and its gaps in time. If it is `whole`, it is one window.
+    fn push(&mut self, py: Python, block: Recording, whole: bool) -> PyResult<(String, Option<String>, Vec<String>)> {
+        let (columns, clock, bound) = self.bind(block)?;
+        let channels: Vec<&[f64]> = bound.places.iter().map(|&place| &columns[place].samples[..]).collect();
+        let stamps = bound.time.map(|(place, seconds)| Stamps::new(&columns[place].samples, seconds));
+        let block = Block { stamps, is_whole: whole, ..Block::next(&channels) };
+        let updates = runtime::run(py, self.threads, |_| match &clock {
+            Some(clock) => self.stream.push_timed(&channels, clock, whole),
+            None => self.stream.push_block(block),
         });
-        to_json(&updates?.map_err(exception)?)
+        let updates = updates?.map_err(exception)?;
+        let gaps = self.stream.faults().iter().filter(|fault| matches!(fault, Fault::TimeJump { .. }));
+        Ok((to_json(&updates)?, bound.notice.as_ref().map(explain), gaps.map(Fault::to_string).collect()))
     }
 
     fn gap(&mut self, samples: &Bound<PyAny>) -> PyResult<()> {
@@ -51,5 +66,28 @@ impl Stream {
     /// The state, the position and the count of missing samples.
     fn status(&self) -> PyResult<(String, u64, u64)> {
         Ok((to_json(self.stream.state())?, self.stream.position(), self.stream.missing()))
+    }
+}
+
+impl Stream {
+    fn bind(&self, block: Recording) -> PyResult<(Vec<Channel>, Option<Clock>, BoundBlock)> {
+        let (columns, clock) = match block {
+            Recording::Array(rows) => {
+                let rows: Vec<_> = copy_rows(&rows).into_iter().map(|samples| Channel::new("", samples)).collect();
+                let in_order = BoundBlock { places: (0..rows.len()).collect(), time: None, notice: None };
+                return Ok((rows, None, in_order));
+            }
+            Recording::Columns(columns, index) => (copy_columns(columns, index), None),
+            Recording::Signals(channels, timing) => {
+                let file = signal_file(channels, timing)?;
+                (file.channels, file.timing.filter(|_| !self.options.ignore_time).map(|timing| timing.clock))
+            }
+            Recording::File(path) => {
+                return Err(value_error(format!("`block` is the path {path:?}, but must be samples")));
+            }
+        };
+        let bound = bind_block(self.stream.gate(), &columns, Order::Columns, &self.options);
+        let bound = bound.map_err(|cause| value_error(explain(&loadsift::Notice::of(&cause).about("the block"))))?;
+        Ok((columns, clock, bound))
     }
 }

@@ -50,12 +50,12 @@ impl Model {
 
     /// For each recording, a list of verdicts: its own, or those on its windows.
     fn predict(&self, dataset: &Dataset, by_window: bool, job: Argument) -> PyResult<String> {
-        let predictions = job::run(job, |link| self.0.predict(&dataset.0, link))?;
+        let predictions = job::run(job, |link| loadsift::predict(&self.0, &dataset.0, link))?;
         let verdicts = predictions.iter().map(|one| if by_window { json!(one.windows) } else { json!([one.verdict]) });
         to_json(&verdicts.collect::<Vec<_>>())
     }
 
     fn evaluate(&self, dataset: &Dataset, job: Argument) -> PyResult<String> {
-        to_json(&job::run(job, |link| self.0.evaluate(&dataset.0, link))?)
+        to_json(&job::run(job, |link| loadsift::evaluate(&self.0, &dataset.0, link))?)
     }
 }

@@ -99,7 +99,7 @@ pub fn features<'py>(
     let table = job::run(job, |link| trainer(dataset, &options, link).features(&recipe))?;
     let windows: Vec<_> = table.windows.iter().map(|window| (window.recording, window.span.start)).collect();
     let truths = dataset.target.as_ref().map(|target| {
-        (0..dataset.recordings.len()).map(|recording| Answers::truth(&target.values, recording)).collect::<Vec<_>>()
+        (0..dataset.recordings.len()).map(|recording| target.values.truth(recording)).collect::<Vec<_>>()
     });
     Ok((to_json(&(table.columns, windows, truths))?, to_table(job.py(), table.values)?))
 }

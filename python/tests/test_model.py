@@ -117,7 +117,7 @@ def test_channels_are_matched_by_name(two_channels, caplog):
     assert "matched by position" in caplog.text
     with pytest.raises(ValueError, match="transpose"):
         model.predict(np.column_stack([torque, current]), **RATE)
-    with pytest.raises(ValueError, match=r"has the channels \['torque'\]"):
+    with pytest.raises(ValueError, match="it has 1 channel, `torque`, but the model has 2"):
         model.predict({"torque": torque}, **RATE)
     with pytest.raises(ValueError, match="expected 2 channels, got 1"):
         model.predict(torque, **RATE)
@@ -166,7 +166,7 @@ def test_results_show_labels_as_text(quick):
         assert "<b>" in repr(result) and "\x1b" not in repr(result)
         assert "&lt;b&gt;" in result._repr_html_() and "<b>" not in result._repr_html_()
     assert model.evaluation.to_pandas().loc["baseline", "accuracy"] == pytest.approx(1 / 3)
-    assert repr(model.verdicts(X, windows=True, **RATE)).endswith("72 rows × 5 columns")
+    assert repr(model.verdicts(X, windows=True, **RATE)).endswith("72 rows × 6 columns")
 
 
 @pytest.mark.parametrize(
@@ -178,17 +178,17 @@ def test_results_show_labels_as_text(quick):
         ({"labels": CLASSES[1:]}, "one value for each of 18 recordings, got 17"),
         ({"labels": np.where(CLASSES, CLASSES, np.nan)}, "`labels` has nan for recording 0"),
         ({"labels": ["a", 1] * 9}, "holds int, str"),
-        ({"labels": ["a"] * 18}, "is a for every recording"),
+        ({"labels": ["a"] * 18}, "is `a` for every recording"),
         ({"groups": [None] * 18}, "`groups` has None for recording 0"),
         ({"labels": CLASSES[:3], "data": X[:3, :256]}, "evaluate=False"),
-        ({"data": np.where(np.arange(1024) == 9, np.inf, X)}, "recording 0: channel `ch1` has inf at sample 9"),
+        ({"data": np.where(np.arange(1024) == 9, np.inf, X)}, "recording 0: channel `ch1`, sample 9 is infinite"),
         ({"data": X[0]}, "must be recordings × samples"),
         ({"data": X[..., None]}, "transpose"),
-        ({"data": [], "labels": []}, "at least one recording"),
+        ({"data": [], "labels": []}, "holds no recordings"),
         ({"data": "runs"}, "go with arrays"),
         ({"recipe": "ceemdan-kpca-svn"}, "ceemdan-kpca-svm"),
         ({"window": "long"}, "`window`: `long` is not a window length"),
-        ({"resample": 100}, "applies to files"),
+        ({"sheet": "runs"}, "applies to files"),
         ({"executor": 4}, "concurrent.futures"),
     ],
     ids=lambda value: "+".join(value) if isinstance(value, dict) else "",
@@ -199,7 +199,7 @@ def test_bad_input_is_named(changes, message, quick):
 
 
 def test_messages_name_keywords_in_place_of_flags(drum, model, tmp_path):
-    with pytest.raises(ValueError, match="sample rate is 500 Hz, but the model was trained at"):
+    with pytest.raises(ValueError, match="sampled at 500 Hz, but the model was trained at .*give resample=1000"):
         model.predict(X[0], **RATE)
     np.savetxt(path := tmp_path / "bare--target.csv", X[0])
     with pytest.raises(ValueError, match="bare--target.csv: it states no sample rate; give `sample_rate`"):

@@ -56,6 +56,9 @@ pub struct Reading {
     /// Unit of a time column that does not name one: ns, us, ms, s, min, h or days
     #[arg(long, value_name = "UNIT")]
     time_unit: Option<TimeUnit>,
+    /// Take the samples as they lie: do not check the rate, or cut at gaps, by a time or index column
+    #[arg(long)]
+    ignore_time: bool,
     #[command(flatten)]
     text: Text,
 }
@@ -125,6 +128,7 @@ impl Reading {
             channels: self.channels.as_ref().map(split),
             sample_rate: self.sample_rate,
             resample: self.resample,
+            ignore_time: self.ignore_time,
             read: ReadOptions { time_unit: self.time_unit, ..self.text.options() },
             ..dataset::Options::default()
         }

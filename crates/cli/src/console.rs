@@ -12,10 +12,11 @@ use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
-use loadsift::Observer;
+use loadsift::{Notice, Observer};
 use serde::Serialize;
 
 use crate::args::Shared;
+use crate::hints;
 
 const BAR: &str = "{msg} {bar:30} {percent:>3}%  {eta} left";
 
@@ -27,7 +28,7 @@ pub struct Console {
     /// The command line, program name first.
     pub arguments: Vec<OsString>,
     bar: ProgressBar,
-    said: Mutex<HashSet<String>>,
+    said: Mutex<HashSet<Notice>>,
 }
 
 /// A failure whose messages have already been printed.
@@ -70,20 +71,13 @@ impl Console {
         shell_line(self.arguments.iter().skip(1))
     }
 
-    pub fn notices<'a>(&self, notices: impl IntoIterator<Item = &'a String>) {
+    pub fn notices<'a>(&self, notices: impl IntoIterator<Item = &'a Notice>) {
         notices.into_iter().for_each(|notice| self.notice(notice));
     }
 
     pub fn error(&self, error: &anyhow::Error) {
-        // Library errors quote their cause in their own text, so a cause is added only where it says more.
-        let mut text = error.to_string();
-        for cause in error.chain().skip(1).map(ToString::to_string) {
-            if !text.contains(&cause) {
-                text = format!("{text}: {cause}");
-            }
-        }
         self.clear_progress();
-        self.tell(AnsiColor::Red.on_default().bold(), "error", &text);
+        self.tell(AnsiColor::Red.on_default().bold(), "error", &hints::explain_failure(error));
     }
 
     pub fn clear_progress(&self) {
@@ -115,9 +109,9 @@ impl Observer for Console {
     }
 
     /// Says each thing once, however many files or recipes it applies to.
-    fn notice(&self, text: &str) {
-        if !self.quiet && self.said.lock().is_ok_and(|mut said| said.insert(text.to_owned())) {
-            self.tell(AnsiColor::Cyan.on_default(), "note", text);
+    fn notice(&self, notice: &Notice) {
+        if !self.quiet && self.said.lock().is_ok_and(|mut said| said.insert(notice.clone())) {
+            self.tell(AnsiColor::Cyan.on_default(), "note", &hints::explain(notice));
         }
     }
 }

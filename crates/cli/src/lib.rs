@@ -5,6 +5,7 @@
 mod args;
 mod commands;
 mod console;
+mod hints;
 mod output;
 mod show;
 
@@ -27,6 +28,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
             return if usage.use_stderr() { 2 } else { 0 };
         }
     };
+    silence_caught_panics();
     let console = Console::new(&cli.shared, arguments);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(cli.shared.threads.map_or(0, usize::from)).build();
     match pool.map_err(anyhow::Error::from).and_then(|pool| pool.install(|| cli.command.run(&console))) {
@@ -38,6 +40,19 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
             1
         }
     }
+}
+
+/// A reader turns another library's panic on a damaged file into an error, which is all that the user should see.
+fn silence_caught_panics() {
+    static HOOK: std::sync::Once = std::sync::Once::new();
+    HOOK.call_once(|| {
+        let earlier = std::panic::take_hook();
+        std::panic::set_hook(Box::new(move |panic| {
+            if !loadsift::formats::is_guarded() {
+                earlier(panic);
+            }
+        }));
+    });
 }
 
 fn is_closed_pipe(error: &(dyn std::error::Error + 'static)) -> bool {

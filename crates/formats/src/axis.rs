@@ -1,7 +1,7 @@
 //! Tells time and index columns from signals, and finds the sample rate that a time column implies.
 
-use std::ops::RangeInclusive;
-
+use loadsift_conventions::clock::{Clock, Pace, steps_in_seconds};
+use loadsift_conventions::{Notice, Setting};
 use serde::{Deserialize, Serialize};
 
 use crate::names::{self, TimeName};
@@ -9,33 +9,51 @@ use crate::{Channel, ReadOptions, TimeUnit};
 
 /// Fewer values than this may rise evenly by chance.
 const TELLING_LENGTH: usize = 6;
+/// The steps from which a clock's pace is taken.
+const TELLING_STEPS: usize = 100_000;
 
 /// What a file's time column says about its sampling.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Timing {
     /// The name of the column.
     pub column: String,
-    /// Samples a second, leaving out the gaps.
-    pub sample_rate: f64,
+    /// The rate, the time of each sample, and the gaps.
+    pub clock: Clock,
+    /// The seconds in its unit.
+    pub seconds: f64,
     /// Whether the column gave no unit and may well not be in seconds, so that a stated rate should overrule it.
     pub doubtful: bool,
-    /// The samples before which time jumps ahead or back, each with the jump in seconds.
-    pub gaps: Vec<(usize, f64)>,
-    /// The standard deviation of the other steps, as a share of their mean. Rounding in print does not count.
+    /// The standard deviation of the steps between gaps, as a share of their mean. Rounding in print does not count.
     pub jitter: f64,
 }
 
 impl Timing {
     /// The notice that goes with a doubtful rate.
-    pub fn doubt(&self) -> Option<String> {
-        let (column, rate) = (names::quoted(&self.column), self.sample_rate);
+    pub fn doubt(&self) -> Option<Notice> {
+        let (column, rate) = (names::quoted(&self.column), self.clock.rate());
         self.doubtful.then(|| {
-            format!(
-                "{column} states no unit and was read as seconds, which gives {rate} Hz; \
-                 if that is wrong, give --time-unit (ms, us, days, …) or --sample-rate"
-            )
+            Notice::new(format!("{column} states no unit and was read as seconds, which gives {rate} Hz"))
+                .with(Setting::TimeUnit.hint("if it is in ms, us or days"))
+                .with(Setting::SampleRate.hint("if the rate is known"))
         })
     }
+}
+
+/// Which of the columns of a block is the time, by its name, and the seconds in its unit where that is known.
+///
+/// A block of a stream may be too short for its values to tell.
+pub fn time_column(columns: &[Channel], options: &ReadOptions) -> Option<(usize, Option<f64>)> {
+    columns.iter().enumerate().find_map(|(index, column)| {
+        let (said, in_name) = names::time_name(&column.name)?;
+        let is_time = said == TimeName::Sure || (column.name == "t" || in_name.is_some()) && rises(&column.samples);
+        let stated = options.time_unit.or(in_name).map(|unit| unit.seconds);
+        is_time.then(|| (index, stated.or_else(|| epoch_unit(*column.samples.first()?))))
+    })
+}
+
+/// The seconds in the unit of a stamp that counts from 1970.
+fn epoch_unit(stamp: f64) -> Option<f64> {
+    [(1e17, 1e-9), (1e14, 1e-6), (1e11, 1e-3), (1e9, 1.0)].into_iter().find(|unit| stamp > unit.0).map(|unit| unit.1)
 }
 
 /// What is known of a column before its values are looked at.
@@ -88,6 +106,7 @@ pub(crate) fn recognise(name: &str, heading: Heading, column: &Channel, options:
                 if unit.is_none() && counts() { Some(Axis::Index) } else { time(unit) }
             } else {
                 let from_start = values.len() >= TELLING_LENGTH && matches!(values[0], 0.0 | 1.0);
+                let from_start = from_start && !names::is_measurement(name);
                 ((names::is_index(name) && rises(values)) || (from_start && counts())).then_some(Axis::Index)
             }
         }
@@ -126,38 +145,36 @@ pub(crate) fn is_line(values: &[f64]) -> bool {
 
 /// A quantile of the steps forward, from a bounded number of them.
 pub(crate) fn quantile_step(values: &[f64], share: f64) -> Option<f64> {
-    let mut forward: Vec<f64> = steps(values).filter(|&step| step > 0.0).take(100_000).collect();
+    let mut forward: Vec<f64> = steps(values).filter(|&step| step > 0.0).take(TELLING_STEPS).collect();
     let rank = (forward.len().checked_sub(1)? as f64 * share) as usize;
     Some(*forward.select_nth_unstable_by(rank, f64::total_cmp).1)
 }
 
 pub(crate) fn timing(column: &Channel, unit: Option<TimeUnit>) -> Option<Timing> {
     let times = &column.samples;
-    let usual = quantile_step(times, 0.9)?;
-    let regular = 0.0..=1.5 * usual;
-    let all = Steps::of(times, &regular, usual);
-    let has_gaps = all.count < (times.len() - 1) as f64;
-    let gaps = steps(if has_gaps { times } else { &[] }).enumerate().filter(|(_, step)| !regular.contains(step));
+    let begins = steps(times).position(|step| step > 0.0)?;
+    let pace = Pace::of(steps(&times[begins..]).take(TELLING_STEPS))?;
+    let (usual, all) = (pace.usual, Steps::of(times, &pace));
 
     // A coarse clock repeats its stamps, and its first and last ticks are seen only in part.
     let (first, last) =
         (steps(times).position(|step| step > 0.0 && step.is_finite())?, times.windows(2).rposition(|t| t[1] > t[0])?);
     let coarse = first < last && all.low == 0.0;
     let Steps { count, span, squares, low, high } =
-        if coarse { Steps::of(&times[first + 1..last + 2], &regular, usual) } else { all };
+        if coarse { Steps::of(&times[first + 1..last + 2], &pace) } else { all };
     let mean = span / count;
     let spread = (squares / count - (mean - usual).powi(2)).max(0.0).sqrt();
 
     let start = times[first];
-    let epoch_unit = [(1e17, 1e-9), (1e14, 1e-6), (1e11, 1e-3), (1e9, 1.0)].into_iter().find(|unit| start > unit.0);
-    let seconds = unit.map(|unit| unit.seconds).or(epoch_unit.map(|unit| unit.1));
+    let seconds = unit.map(|unit| unit.seconds).or(epoch_unit(start));
     let spreadsheet_days = (36_526.0..73_051.0).contains(&start);
     let uncertainty = if coarse { (2.0 / count).min(1e-3) } else { ((high - low) / span).clamp(1e-6, 1e-4) };
+    let rate = roundest(rate_of(mean * seconds.unwrap_or(1.0))?, uncertainty);
     Some(Timing {
         column: column.name.clone(),
-        sample_rate: roundest(rate_of(mean * seconds.unwrap_or(1.0))?, uncertainty),
-        doubtful: seconds.is_none() && (mean > 0.999 || spreadsheet_days),
-        gaps: gaps.map(|(index, step)| (index + 1, step * seconds.unwrap_or(1.0))).collect(),
+        clock: Clock::of_stamps(times, seconds.unwrap_or(1.0), rate, &pace),
+        seconds: seconds.unwrap_or(1.0),
+        doubtful: seconds.is_none() && (!steps_in_seconds(mean) || spreadsheet_days),
         jitter: if is_rounding(low, high) { 0.0 } else { spread / mean },
     })
 }
@@ -174,12 +191,14 @@ struct Steps {
 }
 
 impl Steps {
-    fn of(times: &[f64], regular: &RangeInclusive<f64>, usual: f64) -> Self {
+    fn of(times: &[f64], pace: &Pace) -> Self {
+        // A step that rounding may have doubled is no gap, but it may as well be a lost sample.
+        let longest = if pace.least < 0.0 { pace.longest } else { pace.longest.min(1.75 * pace.usual) };
         let mut sums = Self { count: 0.0, span: 0.0, squares: 0.0, low: f64::MAX, high: 0.0 };
-        for step in steps(times).filter(|step| regular.contains(step)) {
+        for step in steps(times).filter(|step| (pace.least..=longest).contains(step)) {
             sums.count += 1.0;
             sums.span += step;
-            sums.squares += (step - usual).powi(2);
+            sums.squares += (step - pace.usual).powi(2);
             sums.low = if step < sums.low { step } else { sums.low };
             sums.high = if step > sums.high { step } else { sums.high };
         }

@@ -1,6 +1,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use loadsift_conventions::{Advice, Hint, Notice};
+
 use crate::names::listed;
 
 /// The result of reading or writing a file.
@@ -28,9 +30,12 @@ pub enum Problem {
         /// Counted from 1.
         line: usize,
         /// What was found, and what was expected.
-        cause: String,
+        cause: Notice,
     },
-    /// The file is sound, but does not hold what was asked for, or can be read in two ways.
+    /// The file leaves something open that an option would settle.
+    #[error("{0}")]
+    Unsettled(Notice),
+    /// The file is sound, but does not hold what was asked for.
     #[error("{0}")]
     Content(String),
     /// A channel that was asked for is not in the file.
@@ -59,12 +64,28 @@ fn bracketed(remark: &Option<String>) -> String {
 }
 
 impl Problem {
-    pub(crate) fn at(self, path: &Path) -> Error {
+    /// The error of the file at `path`.
+    pub fn at(self, path: &Path) -> Error {
         Error { path: path.to_owned(), problem: self }
     }
 
     pub(crate) fn damaged(cause: impl ToString) -> Self {
         Self::Damaged(cause.to_string())
+    }
+}
+
+impl Advice for Problem {
+    fn hints(&self) -> Vec<Hint> {
+        match self {
+            Self::Line { cause, .. } | Self::Unsettled(cause) => cause.hints(),
+            _ => Vec::new(),
+        }
+    }
+}
+
+impl Advice for Error {
+    fn hints(&self) -> Vec<Hint> {
+        self.problem.hints()
     }
 }
 

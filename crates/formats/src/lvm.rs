@@ -47,7 +47,7 @@ pub(crate) fn read(text: &[u8], options: &ReadOptions) -> Result<SignalFile, Pro
     for Column { mut channel, padded, is_over_time } in columns {
         if channel.name == TIME {
             let timing = axis::timing(&channel, Some(TimeUnit { seconds: 1.0 }));
-            measured_rate = timing.as_ref().map(|timing| (timing.sample_rate, timing.jitter < STEADY_JITTER));
+            measured_rate = timing.as_ref().map(|timing| (timing.clock.rate(), timing.jitter < STEADY_JITTER));
             if file.aside.iter().all(|aside| aside.name != TIME) {
                 file.add_axis(channel.name, Axis::Time(timing));
             }
@@ -87,7 +87,7 @@ fn check_same(first: &[Column], later: &[Column], line: usize) -> Result<(), Pro
     let identity = |column: &Column| (column.channel.name.clone(), column.channel.sample_rate);
     if first.iter().map(identity).ne(later.iter().map(identity)) {
         let cause = "this segment has other channels or rates than the first; save each to its own file".to_owned();
-        return Err(Problem::Line { line, cause });
+        return Err(Problem::Line { line, cause: cause.into() });
     }
     Ok(())
 }
@@ -95,7 +95,7 @@ fn check_same(first: &[Column], later: &[Column], line: usize) -> Result<(), Pro
 fn append(columns: &mut [Column], row: &Record, decimal: Option<Decimal>) -> Result<(), Problem> {
     if 64 * row.cells.len() < columns.len() {
         let cause = format!("expected {} cells, but found {}", columns.len(), row.cells.len());
-        return Err(Problem::Line { line: row.line, cause });
+        return Err(Problem::Line { line: row.line, cause: cause.into() });
     }
     for (index, Column { channel, padded, .. }) in columns.iter_mut().enumerate() {
         let value = match row.cell(index) {
@@ -103,7 +103,8 @@ fn append(columns: &mut [Column], row: &Record, decimal: Option<Decimal>) -> Res
             "" => f64::NAN,
             cell => number::parse(cell, decimal).ok_or_else(|| Problem::Line {
                 line: row.line,
-                cause: format!("expected a number in column {}, but found {}", quoted(&channel.name), quoted(cell)),
+                cause: format!("expected a number in column {}, but found {}", quoted(&channel.name), quoted(cell))
+                    .into(),
             })?,
         };
         channel.push_from_line(value, row.line);

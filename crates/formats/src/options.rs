@@ -1,5 +1,6 @@
 use std::str::FromStr;
 
+use loadsift_conventions::units::TimeUnit;
 use serde::{Deserialize, Serialize};
 
 use crate::names;
@@ -13,15 +14,15 @@ pub struct ReadOptions {
     pub label_columns: Vec<String>,
     /// Whether to keep the values of label columns, as [`SignalFile::labels`](crate::SignalFile::labels).
     pub keep_labels: bool,
-    /// The decimal mark of a text file (`--decimal`).
+    /// The decimal mark of a text file.
     pub decimal: Option<Decimal>,
-    /// The unit of a time column (`--time-unit`).
+    /// The unit of a time column.
     pub time_unit: Option<TimeUnit>,
-    /// The encoding of a text file that has no byte-order mark, such as `windows-1252` (`--encoding`).
+    /// The encoding of a text file that has no byte-order mark, such as `windows-1252`.
     pub encoding: Option<String>,
-    /// Lines to pass over at the top of a text file or sheet (`--skip-lines`).
+    /// Lines to pass over at the top of a text file or sheet.
     pub skip_lines: usize,
-    /// The sheet of a workbook (`--sheet`).
+    /// The sheet of a workbook.
     pub sheet: Option<String>,
 }
 
@@ -60,37 +61,5 @@ impl FromStr for Decimal {
             "comma" | "," => Ok(Self::Comma),
             _ => Err(format!("expected `point` or `comma`, got `{text}`")),
         }
-    }
-}
-
-/// The unit of a time column.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct TimeUnit {
-    /// Its length.
-    pub seconds: f64,
-}
-
-impl TimeUnit {
-    /// Its length in seconds.
-    pub fn seconds(self) -> f64 {
-        self.seconds
-    }
-}
-
-impl FromStr for TimeUnit {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let seconds = match names::fold(text).as_str() {
-            "ns" | "nsec" | "nanosecond" | "nanoseconds" | "nanos" => 1e-9,
-            "us" | "μs" | "usec" | "μsec" | "microsecond" | "microseconds" | "micros" => 1e-6,
-            "ms" | "msec" | "millisecond" | "milliseconds" | "millis" => 1e-3,
-            "s" | "sec" | "secs" | "second" | "seconds" | "sek" => 1.0,
-            "min" | "minute" | "minutes" => 60.0,
-            "h" | "hr" | "hour" | "hours" => 3600.0,
-            "d" | "day" | "days" => 86_400.0,
-            _ => return Err(format!("expected ns, us, ms, s, min, h or days, got `{text}`")),
-        };
-        Ok(Self { seconds })
     }
 }

@@ -2,8 +2,11 @@
 
 use std::collections::HashMap;
 
+use loadsift_conventions::Notice;
+use loadsift_conventions::names::{Mismatch, find};
+
 use crate::axis::{self, Axis, Heading, Timing};
-use crate::names::{self, Match, listed, quoted};
+use crate::names::{self, listed, quoted};
 use crate::{Problem, ReadOptions, Result};
 
 /// The contents of a signal file.
@@ -21,8 +24,8 @@ pub struct SignalFile {
     pub timing: Option<Timing>,
     /// Whether writing stopped midway, which may leave some channels longer than others.
     pub cut_short: bool,
-    /// What was assumed or passed over, in words.
-    pub notices: Vec<String>,
+    /// What was assumed or passed over.
+    pub notices: Vec<Notice>,
 }
 
 /// One signal.
@@ -118,13 +121,13 @@ impl SignalFile {
     }
 
     /// Named columns in memory, with time, index and label columns set aside as a file's are.
-    pub fn of_columns(columns: Vec<Channel>, options: &ReadOptions) -> Self {
+    pub fn of_columns(columns: Vec<Channel>, options: &ReadOptions) -> Result<Self, Problem> {
         let is_label = |column: &Channel| options.calls_label(&column.name) || names::is_label(&column.name);
         let (mut file, (labels, others)): (_, (Vec<_>, Vec<_>)) =
             (Self::new("columns"), columns.into_iter().partition(is_label));
         labels.into_iter().for_each(|column| file.add_numbered_labels(column, options));
         file.add_columns(others.into_iter().map(|column| (Heading::Named, column)).collect(), options);
-        file
+        file.finish(options)
     }
 
     pub(crate) fn set_aside(&mut self, name: impl Into<String>, role: Role) {
@@ -152,9 +155,9 @@ impl SignalFile {
         };
         self.set_aside(name, Role::Time);
         let timing = timing?;
-        let rate = timing.sample_rate;
+        let rate = timing.clock.rate();
         // Of a date column and a time column, the finer one is the axis.
-        if self.timing.as_ref().is_none_or(|known| known.sample_rate < rate / 1.01 || known.doubtful) {
+        if self.timing.as_ref().is_none_or(|known| known.clock.rate() < rate / 1.01 || known.doubtful) {
             self.timing = Some(timing);
         }
         Some(rate)
@@ -170,6 +173,8 @@ impl SignalFile {
         if axes.iter().all(Option::is_none)
             && let Some((Heading::Named, column)) = columns.first()
             && !options.names_channel(&column.name)
+            && !names::is_measurement(&column.name)
+            && column.unit.is_none()
             && axis::is_line(&column.samples)
         {
             axes[0] = Some(options.time_unit.map_or(Axis::Index, |unit| Axis::Time(axis::timing(column, Some(unit)))));
@@ -186,7 +191,7 @@ impl SignalFile {
         if let Some(timing) = &mut self.timing {
             timing.doubtful &= !stated;
             for channel in &mut self.channels[first..] {
-                channel.sample_rate.get_or_insert(timing.sample_rate);
+                channel.sample_rate.get_or_insert(timing.clock.rate());
             }
         }
         self.timing = earlier.or(self.timing.take());
@@ -216,23 +221,18 @@ impl SignalFile {
 
     /// The index of the channel that a name stands for, or those of the columns of the matrix that it stands for.
     pub fn find(&self, wanted: &str) -> Result<Vec<usize>, Problem> {
-        if let Some(exact) = self.channels.iter().position(|channel| channel.name == wanted) {
-            return Ok(vec![exact]);
-        }
-        let matches: Vec<_> = self.channels.iter().map(|channel| names::closeness(wanted, &channel.name)).collect();
-        let Some(&best) = matches.iter().flatten().min() else {
-            let aside = self.aside.iter().find(|aside| names::closeness(wanted, &aside.name).is_some());
-            let unwanted = self.aside.iter().filter(|aside| aside.role == Role::Unwanted).map(|aside| &aside.name);
-            let available = self.channels.iter().map(|channel| &channel.name).chain(unwanted).cloned().collect();
-            let because = aside.map(Aside::to_string);
-            return Err(Problem::NoSuchChannel { wanted: wanted.to_owned(), available, because });
-        };
-        let found: Vec<_> = (0..matches.len()).filter(|&index| matches[index] == Some(best)).collect();
-        if found.len() > 1 && best != Match::Matrix {
-            let names: Vec<_> = found.iter().map(|&index| &self.channels[index].name).collect();
-            return Err(Problem::Content(format!("{} could be any of {}", quoted(wanted), listed(&names))));
-        }
-        Ok(found)
+        find(wanted, self.channels.iter().map(|channel| channel.name.as_str())).map_err(|mismatch| match mismatch {
+            Mismatch::Missing => {
+                let aside = self.aside.iter().find(|aside| names::closeness(wanted, &aside.name).is_some());
+                let unwanted = self.aside.iter().filter(|aside| aside.role == Role::Unwanted).map(|aside| &aside.name);
+                let available = self.channels.iter().map(|channel| &channel.name).chain(unwanted).cloned().collect();
+                Problem::NoSuchChannel { wanted: wanted.to_owned(), available, because: aside.map(Aside::to_string) }
+            }
+            Mismatch::Ambiguous(found) => {
+                let names: Vec<_> = found.iter().map(|&index| &self.channels[index].name).collect();
+                Problem::Content(format!("{} could be any of {}", quoted(wanted), listed(&names)))
+            }
+        })
     }
 }
 

@@ -4,6 +4,8 @@ use std::collections::HashSet;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use loadsift_conventions::{Notice, Setting};
+
 use crate::names::{self, listed, quoted};
 use crate::read::Source;
 use crate::text::number::{self, is_number};
@@ -128,7 +130,7 @@ impl Table {
         let Row { line, cells: columns } = rows.remove(0);
         let mut seen = HashSet::new();
         if let Some(twice) = columns.iter().find(|name| !name.is_empty() && !seen.insert(names::fold(name))) {
-            return Err(Problem::Line { line, cause: format!("two columns are named {}", quoted(twice)) });
+            return Err(Problem::Line { line, cause: format!("two columns are named {}", quoted(twice)).into() });
         }
         if matches!(&rows[..], [first, second, ..] if is_units_row(first, second)) {
             rows.remove(0);
@@ -159,9 +161,8 @@ impl Table {
         let is_open = cell.contains(',') || (self.has_semicolons && cell.contains('.'));
         if let ([Some(one), Some(other)], None, true) = (readings, mark, is_open) {
             let (fraction, thousands) = if cell.contains(',') { (other, one) } else { (one, other) };
-            let cause =
-                format!("`{cell}` in column {name} may be {fraction} or {thousands}; give --decimal comma or point");
-            return Err(self.error_at(row, cause));
+            let cause = Notice::new(format!("`{cell}` in column {name} may be {fraction} or {thousands}"));
+            return Err(self.error_at(row, cause.with(Setting::Decimal.hint("to say which mark is meant"))));
         }
         let found = if cell.is_empty() { "an empty cell".to_owned() } else { quoted(cell) };
         let value = number::parse(cell, mark).filter(|value| value.is_finite());
@@ -174,16 +175,17 @@ impl Table {
     }
 
     /// An error that names this file and the line of `row`.
-    pub fn error_at(&self, row: &Row, cause: impl Into<String>) -> Error {
+    pub fn error_at(&self, row: &Row, cause: impl Into<Notice>) -> Error {
         Problem::Line { line: row.line, cause: cause.into() }.at(&self.path)
     }
 }
 
 fn row(record: &Record, width: usize) -> Result<Row, Problem> {
     let cause = if record.cells.len() > width {
-        format!("expected {width} cells, as in the heading, but found {}", record.cells.len())
+        format!("expected {width} cells, as in the heading, but found {}", record.cells.len()).into()
     } else if let Some(cell) = record.cells.iter().find(|cell| cell.contains(char::REPLACEMENT_CHARACTER)) {
-        format!("{} is not UTF-8; save the table as CSV UTF-8, or give --encoding, such as windows-1252", quoted(cell))
+        let hint = Setting::Encoding.hint_of("windows-1252", "if Windows wrote it in western Europe");
+        Notice::new(format!("{} is not UTF-8; save the table as CSV UTF-8", quoted(cell))).with(hint)
     } else {
         return Ok(Row { line: record.line, cells: (0..width).map(|column| record.cell(column).to_owned()).collect() });
     };

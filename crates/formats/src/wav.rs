@@ -27,7 +27,7 @@ pub(crate) fn read(bytes: &[u8], options: &ReadOptions) -> Result<SignalFile, Pr
         let size = match (name, size, long_size) {
             (b"data", UNKNOWN_SIZE, Some(size)) => size,
             (b"data", UNKNOWN_SIZE, None) => {
-                file.notices.push("the recorder did not close this file; it was read to its end".to_owned());
+                file.notices.push("the recorder did not close this file; it was read to its end".into());
                 bytes.rest.len()
             }
             _ => size as usize,

@@ -5,6 +5,7 @@ use std::io::{self, Cursor, Write};
 use std::iter::repeat_n;
 
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
+use loadsift_conventions::{Notice, Setting};
 
 use crate::archive::Archive;
 use crate::limits::Budget;
@@ -14,7 +15,7 @@ use crate::{Problem, ReadOptions, Result};
 pub(crate) struct Sheet {
     pub text: Vec<u8>,
     /// Says which sheet this is, if there was a choice.
-    pub notice: Option<String>,
+    pub notice: Option<Notice>,
 }
 
 /// The sheet that was asked for, or else the first visible one that is not a mere cover or note beside the others.
@@ -37,7 +38,8 @@ pub(crate) fn sheet(bytes: &[u8], options: &ReadOptions, table: bool) -> Result<
         chosen.iter().map(|name| as_text(&mut book, name, table, &mut budget)).collect::<Result<Vec<_>, _>>()?;
     let fullest = texts.iter().map(|(_, cells)| *cells).max().unwrap_or(0).max(1);
     if let Some((name, (text, _))) = chosen.iter().zip(texts).find(|(_, (_, cells))| 4 * cells >= fullest) {
-        let notice = format!("the sheet {} was read; give --sheet for another of {}", quoted(name), listed(&names));
+        let notice = Notice::new(format!("the sheet {} was read, of {}", quoted(name), listed(&names)));
+        let notice = notice.with(Setting::Sheet.hint("for another"));
         return Ok(Sheet { text, notice: (names.len() > 1 && options.sheet.is_none()).then_some(notice) });
     }
     Err(Problem::Content(match &options.sheet {

@@ -6,12 +6,12 @@ use std::fmt;
 use std::path::Path;
 use std::str::FromStr;
 
-use loadsift_formats::names::{fold, quoted};
+use loadsift_conventions::names::{fold, quoted, rounded};
 use loadsift_formats::{ReadOptions, Row, Table, parse_number, read_table_with};
 use loadsift_learn::bands::{Limit, Quadratic, Span, spans_within_all};
 use serde::Serialize;
 
-use crate::{Error, Result, rounded};
+use crate::error::{Error, Result};
 
 /// The drum paper's rates, each with the masses that count against it and then the sound mass.
 const RATES: [(&str, &[&str]); 2] = [("breakage", &["F1", "F2"]), ("loss", &["F3", "F4", "F5"])];
@@ -69,7 +69,7 @@ pub struct Curve {
 /// Where the table has no column `breakage` or `loss`, they come from the masses `F1` to `F5`, as shares of 1.
 pub fn find(path: &Path, options: &ReadOptions, by: &str, requirements: &[Requirement]) -> Result<Bands> {
     if requirements.is_empty() {
-        return Err(Error::Unsuitable("give at least one limit, such as breakage<=3%".to_owned()));
+        return Err(Error::NoLimits);
     }
     let mut trials = Trials { path, table: read_table_with(path, options)?, notices: Vec::new() };
     let by = trials.table.require(by)?;
@@ -102,10 +102,10 @@ impl Bands {
             [] => format!("{curve} never holds (at best {}, at {})", rounded(curve.best[1]), rounded(curve.best[0])),
             ranges => format!("{curve} holds from {}", in_words(ranges)),
         };
-        self.normal.ok_or_else(|| {
-            let (by, tried, fates) = (quoted(&self.by), in_words(&[self.tried]), self.curves.iter().map(fate));
-            let fates = fates.collect::<Vec<_>>().join("; ");
-            Error::Unsuitable(format!("no range of {by} from {tried} meets the limits: {fates}"))
+        self.normal.ok_or_else(|| Error::NoNormalLoad {
+            by: self.by.clone(),
+            tried: in_words(&[self.tried]),
+            fates: self.curves.iter().map(fate).collect(),
         })
     }
 }
@@ -174,7 +174,7 @@ impl Trials<'_> {
         let (x, y): (Vec<f64>, Vec<f64>) = loads.iter().zip(values).filter_map(|(&x, y)| Some((x, y?))).unzip();
         let found = Quadratic::fit(&x, &y).map_err(|cause| {
             let (path, by) = (self.path.display(), quoted(&self.table.columns[by]));
-            Error::Unsuitable(format!("{path}: cannot fit {} against {by}: {cause}", quoted(&column)))
+            Error::from(cause).within(format!("{path}: cannot fit {} against {by}", quoted(&column)))
         })?;
         let mut curve = Curve {
             column,

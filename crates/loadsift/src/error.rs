@@ -2,50 +2,77 @@
 
 use std::path::PathBuf;
 
-/// Why a job failed.
+use loadsift_conventions::names::{listed, quoted};
+use loadsift_conventions::{Advice, Hint, Setting};
+
+/// Why a job failed. It prints its place and cause; [`Advice::hints`] says what would help.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
+#[allow(missing_docs, reason = "each message says what its variant and fields are")]
 pub enum Error {
-    /// The data set could not be opened or read.
     #[error(transparent)]
-    Dataset(#[from] crate::dataset::Error),
-    /// A file could not be read or written.
+    Dataset(#[from] loadsift_data::Error),
     #[error(transparent)]
     File(#[from] loadsift_formats::Error),
-    /// A recipe is missing or wrong.
-    #[error("{place}: {cause}")]
-    Recipe {
-        /// The recipe, and the line where one is known.
-        place: String,
-        /// What is wrong there.
-        cause: String,
-    },
-    /// A model file is damaged or too new.
-    #[error("{}: {cause}", path.display())]
-    ModelFile {
-        /// The file.
-        path: PathBuf,
-        /// What is wrong with it.
-        cause: String,
-    },
-    /// One recording does not suit the model or the recipe.
-    #[error("{name}: {source}")]
-    Recording {
-        /// The recording.
-        name: String,
-        /// What is wrong with it.
-        source: Box<Error>,
-    },
-    /// The data do not suit the job: too short, too few groups, no target.
-    #[error("{0}")]
-    Unsuitable(String),
-    /// A signal could not be turned into features.
+    #[error(transparent)]
+    Model(#[from] loadsift_runtime::Error),
     #[error(transparent)]
     Signal(#[from] loadsift_signal::Error),
-    /// A model could not be fitted or applied.
     #[error(transparent)]
     Learn(#[from] loadsift_learn::Error),
-    /// The caller raised its stop flag.
+    /// A recipe or a study is missing or wrong. The place has the line, where one is known.
+    #[error("{place}: {cause}")]
+    Recipe { place: String, cause: String },
+    /// Something went wrong with one recording, or one of several recipes.
+    #[error("{place}: {cause}")]
+    Within { place: String, cause: Box<Error> },
+
+    #[error("the data set has no recordings")]
+    NoRecordings,
+    #[error("the data set has no target to learn")]
+    NoTarget,
+    #[error("the data set has no target like the model's {}", quoted(.0))]
+    OtherTarget(String),
+    #[error("the labels are {}, but the model's classes are {}", listed(labels), listed(classes))]
+    OtherClasses { labels: Vec<String>, classes: Vec<String> },
+    #[error("has {samples} samples, but a window needs at least {least}")]
+    TooShort { samples: usize, least: usize },
+    #[error("{0}")]
+    WindowLength(String),
+    #[error(
+        "too few groups to score the model: {classes} cannot be both trained on and tested (grouped by {grouping}); \
+         add recordings in other groups"
+    )]
+    TooFewGroups { classes: String, grouping: String },
+
+    #[error("there are no recipes to compare")]
+    NoRecipes,
+    #[error(
+        "cannot share folds with {other}: {recording} is too short for the window of only one of them; leave it out"
+    )]
+    OtherRecordings { other: String, recording: String },
+    #[error(
+        "cannot share folds with {other}: a class has only one group, and their windows cut it into different blocks \
+         of time; add recordings in other groups"
+    )]
+    OtherFolds { other: String },
+    #[error(
+        "the paper's protocol trains on at least {trained} recordings and tests on {tested}, so it needs {}; the data \
+         set has {recordings}",
+        trained + tested
+    )]
+    TooFewForProtocol { trained: usize, tested: usize, recordings: usize },
+
+    #[error("give at least one limit, such as breakage<=3%")]
+    NoLimits,
+    #[error("no range of {} from {tried} meets the limits: {}", quoted(by), fates.join("; "))]
+    NoNormalLoad { by: String, tried: String, fates: Vec<String> },
+    #[error("{}: holds other files; give a new or empty folder", .0.display())]
+    FolderInUse(PathBuf),
+
+    /// A job failed on a worker, or could not get there and back.
+    #[error("{}", .0.text)]
+    Worker(loadsift_conventions::Notice),
     #[error("stopped before the end")]
     Stopped,
 }
@@ -54,11 +81,40 @@ pub enum Error {
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
-    /// Names the recording in which this error arose.
-    pub(crate) fn within(self, name: &str) -> Self {
+    /// Names the recording or the recipe in which this error arose.
+    pub(crate) fn within(self, place: impl ToString) -> Self {
         match self {
-            Self::Stopped | Self::Recording { .. } => self,
-            _ => Self::Recording { name: name.to_owned(), source: Box::new(self) },
+            Self::Stopped | Self::Model(loadsift_runtime::Error::Stopped) => Self::Stopped,
+            Self::Within { .. } | Self::Learn(loadsift_learn::Error::Stopped) => self,
+            _ => Self::Within { place: place.to_string(), cause: Box::new(self) },
+        }
+    }
+
+    /// The operating system's error, if that is the cause.
+    pub fn io(&self) -> Option<&std::io::Error> {
+        match self {
+            Self::Dataset(error) => error.io(),
+            Self::Model(error) => error.io(),
+            Self::File(loadsift_formats::Error { problem: loadsift_formats::Problem::Io(error), .. }) => Some(error),
+            Self::Within { cause, .. } => cause.io(),
+            _ => None,
+        }
+    }
+}
+
+impl Advice for Error {
+    fn hints(&self) -> Vec<Hint> {
+        match self {
+            Self::Dataset(error) => error.hints(),
+            Self::File(error) => error.hints(),
+            Self::Model(error) => error.hints(),
+            Self::Within { cause, .. } => cause.hints(),
+            Self::Worker(cause) => cause.hints(),
+            Self::TooFewGroups { .. } => {
+                vec![Setting::Window.hint("to cut them shorter"), Setting::NoEvaluate.hint("to train without a score")]
+            }
+            Self::OtherFolds { .. } => vec![Setting::Window.hint("for one short window")],
+            _ => Vec::new(),
         }
     }
 }

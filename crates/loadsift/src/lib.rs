@@ -1,6 +1,19 @@
 //! loadsift turns labelled recordings of a machine into a model that names its load state or predicts a number,
 //! scores that model on recordings it has never seen, and runs it live.
 //!
+//! ```
+//! # fn main() -> loadsift::Result<()> {
+//! # let hum = |run: usize| (0..512).map(|at| (f64::from(at) * (0.3 + 0.5 * (run % 2) as f64) + run as f64).sin()).collect();
+//! # let (signals, today): (Vec<Vec<f64>>, Vec<f64>) = ((0..12).map(hum).collect(), hum(13));
+//! # let labels = ["low", "high"].repeat(6);
+//! let runs = loadsift::Dataset::from_slices(&signals, &labels, 1000.0)?;
+//! let training = loadsift::train(&runs)?;
+//! let verdict = training.model.predict_samples(&[&today], 1000.0)?.verdict;
+//! assert_eq!(verdict.prediction.to_string(), "high");
+//! # Ok(())
+//! # }
+//! ```
+//!
 //! Data moves one way: a [`Dataset`] is cut into windows, a [`Recipe`] turns those into features and fits a [`Model`],
 //! and the model gives [`Verdict`]s.
 //!
@@ -18,33 +31,37 @@
 //! # }
 //! ```
 
+mod apply;
 pub mod bands;
 pub mod compare;
-pub mod dataset;
 mod doubt;
 mod error;
 pub mod evaluation;
+mod experiment;
+mod extraction;
 pub mod insight;
-pub mod live;
-mod model;
 mod observer;
-mod reader;
 pub mod recipe;
 pub mod simulate;
 mod split;
 pub mod train;
-mod verdict;
-mod window;
+mod trainer;
 
-pub use dataset::Dataset;
+pub use apply::{evaluate, predict, suitable};
 pub use error::{Error, Result};
 pub use evaluation::Evaluation;
+pub use extraction::Window;
+pub use loadsift_conventions as conventions;
+pub use loadsift_conventions::names::rounded;
+pub use loadsift_conventions::{Advice, Hint, Notice, Setting};
+pub use loadsift_data as dataset;
+pub use loadsift_data::{Clip, Dataset};
 pub use loadsift_formats as formats;
 pub use loadsift_learn as learn;
+pub use loadsift_runtime as runtime;
+pub use loadsift_runtime::{About, Answer, Answers, Model, Prediction, Verdict, WindowVerdict, Windowing, live};
 pub use loadsift_signal as signal;
-pub use model::{About, Model, Prediction, WindowVerdict};
 pub use observer::{Observer, Silent};
 pub use recipe::Recipe;
-pub use train::{Trainer, Training};
-pub use verdict::{Answer, Answers, Verdict, rounded};
-pub use window::{Window, Windowing};
+pub use train::{Training, train};
+pub use trainer::Trainer;

@@ -2,7 +2,9 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::{Error, Result};
+use loadsift_conventions::Notice;
+
+use crate::error::{Error, Result};
 
 /// Follows a long job. Methods are called from worker threads; each does nothing by default.
 pub trait Observer: Sync {
@@ -13,7 +15,7 @@ pub trait Observer: Sync {
     fn advance(&self) {}
 
     /// Something that the user should know, as soon as it is known.
-    fn notice(&self, _text: &str) {}
+    fn notice(&self, _notice: &Notice) {}
 
     /// Raising this flag ends the job soon after, with an error.
     fn stop_flag(&self) -> &AtomicBool {

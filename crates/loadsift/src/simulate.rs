@@ -12,12 +12,12 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use loadsift_formats::{Cell, CsvWriter, write_atomically};
+use loadsift_formats::{Cell, CsvWriter, Problem, write_atomically};
 pub use loadsift_signal::rigs::{Drum, Rig, Rotor, Screen, drum, rotor, screen};
 use loadsift_signal::rigs::{Run, Target};
 use rayon::prelude::*;
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 const MARK: &str = "SIMULATED.txt";
 /// The first line of each recording.
@@ -28,11 +28,10 @@ const NOTE: &str = "These recordings were simulated by loadsift. A score on them
 pub fn write(rig: &Rig, folder: &Path) -> Result<()> {
     let is_in_use = folder.read_dir().is_ok_and(|mut entries| entries.next().is_some());
     if is_in_use && !folder.join(MARK).exists() {
-        return Err(Error::Unsuitable(format!("{}: holds other files; give a new or empty folder", folder.display())));
+        return Err(Error::FolderInUse(folder.to_owned()));
     }
     for part in ["runs", "clean"] {
-        std::fs::create_dir_all(folder.join(part))
-            .map_err(|error| Error::Unsuitable(format!("{}: {error}", folder.display())))?;
+        std::fs::create_dir_all(folder.join(part)).map_err(|error| Problem::Io(error).at(folder))?;
     }
     write_atomically(folder.join(MARK), |out| out.write_all(NOTE.as_bytes()))?;
     rig.runs.par_iter().try_for_each(|run| {

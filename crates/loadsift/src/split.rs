@@ -10,11 +10,10 @@
 use std::collections::BTreeMap;
 
 use loadsift_learn::{Fold, Target};
+use loadsift_runtime::window::evenly;
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
-
-use crate::window::evenly;
 
 /// Shuffles tried before giving up on a split that trains on every class in every fold.
 const ATTEMPTS: usize = 20;
@@ -23,7 +22,7 @@ pub(crate) const LEAST_FOR_BLOCKS: usize = 4;
 
 /// What a split knows of each window. Windows of a recording are adjacent and in order of time.
 #[derive(Clone, Debug)]
-pub(crate) struct Rows {
+pub(crate) struct WindowLabels {
     pub target: Target,
     pub groups: Vec<usize>,
     pub recordings: Vec<usize>,
@@ -31,17 +30,17 @@ pub(crate) struct Rows {
 
 /// What stays together in a split, and counts once in an interval.
 #[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
-pub(crate) enum Unit {
+pub(crate) enum SplitUnit {
     Group(usize),
     Block { class: usize, block: usize },
 }
 
-/// Folds over some [`Rows`].
+/// Folds over some [`WindowLabels`].
 #[derive(Clone, Debug)]
 pub(crate) struct Split {
     pub folds: Vec<Fold>,
     /// Each row's unit, or `None` for a row that is never tested.
-    pub units: Vec<Option<Unit>>,
+    pub units: Vec<Option<SplitUnit>>,
     /// Classes that were cut into blocks of time.
     pub blocked: Vec<usize>,
     /// Classes with too few windows even for that, which are always trained on.
@@ -52,7 +51,7 @@ pub(crate) struct Split {
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(crate) struct TooFewGroups(pub usize);
 
-impl Rows {
+impl WindowLabels {
     pub fn len(&self) -> usize {
         self.groups.len()
     }
@@ -109,7 +108,7 @@ impl Rows {
         let mut gap_in = vec![Vec::new(); self.len()];
         for ((&group, rows), fold) in groups.iter().zip(self.deal(&groups, count, seed)?) {
             for &row in rows {
-                (units[row], tested_in[row]) = (Some(Unit::Group(group)), Some(fold));
+                (units[row], tested_in[row]) = (Some(SplitUnit::Group(group)), Some(fold));
             }
         }
         for (&class, rows) in &blocked {
@@ -118,7 +117,7 @@ impl Rows {
             for block in 0..blocks {
                 let (start, end) = (block * rows.len() / blocks, (block + 1) * rows.len() / blocks);
                 for &row in &rows[start..end] {
-                    (units[row], tested_in[row]) = (Some(Unit::Block { class, block }), Some(block));
+                    (units[row], tested_in[row]) = (Some(SplitUnit::Block { class, block }), Some(block));
                 }
                 for &row in &rows[start.saturating_sub(gap)..(end + gap).min(rows.len())] {
                     gap_in[row].push(block);
@@ -215,8 +214,14 @@ fn deal_by_class(
 }
 
 impl Split {
+    /// No folds, and every row to be scored in its own group.
+    pub fn unsplit(rows: &WindowLabels) -> Self {
+        let units = rows.groups.iter().map(|&group| Some(SplitUnit::Group(group))).collect();
+        Self { folds: Vec::new(), units, blocked: Vec::new(), untested: Vec::new() }
+    }
+
     /// The rows that are judged together: those of one recording, or of one block of it.
-    pub fn cases(&self, rows: &Rows) -> Vec<(Unit, Vec<usize>)> {
+    pub fn cases(&self, rows: &WindowLabels) -> Vec<(SplitUnit, Vec<usize>)> {
         let cases = gather(0..rows.len(), |row| (rows.recordings[row], self.units[row]));
         cases.into_iter().filter_map(|((_, unit), rows)| Some((unit?, rows))).collect()
     }
@@ -241,13 +246,13 @@ mod tests {
 
     use super::*;
 
-    /// Rows from `(class, group, windows)` for each recording.
-    fn rows(recordings: &[(usize, usize, usize)]) -> Rows {
+    /// WindowLabels from `(class, group, windows)` for each recording.
+    fn rows(recordings: &[(usize, usize, usize)]) -> WindowLabels {
         let each = |value: &dyn Fn(usize) -> usize| {
             (0..recordings.len()).flat_map(|at| std::iter::repeat_n(value(at), recordings[at].2)).collect::<Vec<_>>()
         };
         let target = Target::Classes { labels: each(&|at| recordings[at].0), count: 4 };
-        Rows { target, groups: each(&|at| recordings[at].1), recordings: each(&|at| at) }
+        WindowLabels { target, groups: each(&|at| recordings[at].1), recordings: each(&|at| at) }
     }
 
     proptest! {

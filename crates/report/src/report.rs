@@ -5,7 +5,7 @@ use std::path::Path;
 use loadsift::compare::Comparison;
 use loadsift::formats::write_atomically;
 use loadsift::insight::{Insight, Samples};
-use loadsift::{About, Dataset, Evaluation, Recipe, Training};
+use loadsift::{About, Dataset, Evaluation, Notice, Recipe, Training};
 
 use crate::Result;
 use crate::page::{Block, Page, Section, listed};
@@ -25,7 +25,8 @@ pub struct Report {
 
 impl Report {
     /// The report on a training run. `notices` are those of its data set.
-    pub fn of_training(training: &Training, insight: Option<&Insight>, notices: &[String]) -> Self {
+    pub fn of_training(training: &Training, insight: Option<&Insight>, notices: &[Notice]) -> Self {
+        let notices = &texts(notices);
         let about = training.model.about();
         let mut page = model_page(about);
         match &training.evaluation {
@@ -34,7 +35,7 @@ impl Report {
         }
         page.sections.extend(insight.and_then(|insight| search::sizes(insight.sizes.as_ref()?, about)));
         page.sections.extend(insight.into_iter().flat_map(|insight| data_sections(insight, &about.target)));
-        page.sections.extend(model::section(about, &training.notices));
+        page.sections.extend(model::section(about, &texts(&training.notices)));
         page.sections.extend(search::section(&training.trials));
         Self { page, reproduction: model::reproduction(about), command: None }
     }
@@ -48,7 +49,7 @@ impl Report {
     }
 
     /// The report on a saved model's score on a data set, of which `samples` and `notices` tell.
-    pub fn of_evaluation(about: &About, evaluation: &Evaluation, samples: &Samples, notices: &[String]) -> Self {
+    pub fn of_evaluation(about: &About, evaluation: &Evaluation, samples: &Samples, notices: &[Notice]) -> Self {
         let subtitle = format!(
             "A saved model of recipe {}, scored on {}",
             about.recipe,
@@ -57,7 +58,7 @@ impl Report {
         let title = format!("Test of a model of {}", about.target);
         let mut page = Page::new(&title, &subtitle, evaluation.simulated);
         let origin = "the model was trained on simulated recordings".to_owned();
-        let notices: Vec<String> = about.simulated.then_some(origin).into_iter().chain(notices.to_vec()).collect();
+        let notices: Vec<String> = about.simulated.then_some(origin).into_iter().chain(texts(notices)).collect();
         describe_score(&mut page, evaluation, &about.target, &notices);
         page.sections.extend(signals::samples(samples, &about.target));
         page.sections.extend(model::section(about, &[]));
@@ -78,7 +79,7 @@ impl Report {
         page.sections.extend(comparison::leaderboard(&ranked));
         if let [best, others @ ..] = &ranked[..] {
             let first = page.sections.len();
-            describe_score(&mut page, &best.evaluation, target, &dataset.notices);
+            describe_score(&mut page, &best.evaluation, target, &texts(&dataset.notices));
             page.answers[0] = comparison::winner(best, others);
             page.sections[first..].iter_mut().for_each(|section| section.title += " (the best recipe)");
         }
@@ -86,7 +87,7 @@ impl Report {
         page.sections.extend(comparison.tables.iter().filter_map(comparison::further));
 
         let made = format!("Compared by loadsift {} with seed {seed}.", env!("CARGO_PKG_VERSION"));
-        let mut reproduction = [vec![Block::text(&made)], model::notes(&comparison.notices)].concat();
+        let mut reproduction = [vec![Block::text(&made)], model::notes(&texts(&comparison.notices))].concat();
         for recipe in recipes.iter().take(MOST_RECIPES) {
             reproduction.extend([Block::text(&format!("The recipe {}:", recipe.name)), Block::code(&recipe.source)]);
         }
@@ -115,7 +116,7 @@ impl Report {
 
     /// Refuses a path that holds anything but a page.
     pub fn check_destination(path: &Path) -> Result<()> {
-        if loadsift::formats::would_replace_another_kind(path, &["html", "htm"]) {
+        if loadsift::conventions::saving::would_replace_another_kind(path, &["html", "htm"]) {
             return Err(crate::Error::Occupied(path.to_owned()));
         }
         Ok(())
@@ -125,6 +126,11 @@ impl Report {
 fn model_page(about: &About) -> Page {
     let subtitle = format!("Recipe {}, trained on {}", about.recipe, counted(about.recordings, "recording"));
     Page::new(&format!("A model of {} from {}", about.target, about.channels.join(", ")), &subtitle, about.simulated)
+}
+
+/// A report's reader has no command line at hand, so the hints are left out.
+fn texts(notices: &[Notice]) -> Vec<String> {
+    notices.iter().map(|notice| notice.text.clone()).collect()
 }
 
 fn describe_score(page: &mut Page, evaluation: &Evaluation, target: &str, notices: &[String]) {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use loadsift::bands::{self, Bands, Curve, Requirement, in_words};
-use loadsift::rounded;
+use loadsift::{Notice, rounded};
 use loadsift_report::Plot;
 
 use crate::args::Text;
@@ -37,7 +37,7 @@ pub struct Args {
 pub fn run(args: &Args, console: &Console) -> anyhow::Result<()> {
     args.plot.check([&*args.trials])?;
     let bands = bands::find(&args.trials, &args.text.options(), &args.by, &args.limit)?;
-    console.notices(&bands.notices);
+    console.notices(&bands.notices.iter().map(Notice::new).collect::<Vec<_>>());
     // The fits are shown even where they leave no range, since they show why.
     args.plot.write(console, || Ok(Plot::bands(&bands)))?;
     if console.json {

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::Result;
-use loadsift::compare::{self, Comparison, Line, Row, Study, Table, Unit};
+use loadsift::compare::{self, Comparison, NumberStyle, RecipeScore, Study, StudyTable, TableRow};
 use loadsift::evaluation::Score;
 use loadsift::formats::{Cell, CsvWriter, write_atomically};
 use loadsift::{Dataset, Recipe, Trainer};
@@ -114,15 +114,15 @@ fn print_json(Comparison { rows, tables, .. }: &Comparison, console: &Console) -
     Ok(())
 }
 
-fn scores(rows: &[Row]) -> String {
+fn scores(rows: &[RecipeScore]) -> String {
     let first = &rows[0].evaluation;
     let cells = |name: &str, score: &Score| {
         vec![name.to_owned(), score.format(score.value()), show::interval(score).unwrap_or_else(|| "-".to_owned())]
     };
-    let line = |row: &Row| {
+    let line = |row: &RecipeScore| {
         let (score, windows) = (&row.evaluation.recordings, &row.evaluation.windows);
         let others = [windows.value(), row.training_score].map(|value| score.format(value));
-        let times = [row.train_seconds, row.predict_seconds].map(|seconds| Unit::Seconds.format(Some(seconds)));
+        let times = [row.train_seconds, row.predict_seconds].map(|seconds| NumberStyle::Seconds.format(Some(seconds)));
         [&cells(&row.recipe, score)[..], &others, &times].concat()
     };
     let header = ["recipe", first.recordings.measure(), "95% interval", "windows", "training", "train s", "predict s"];
@@ -138,9 +138,9 @@ fn scores(rows: &[Row]) -> String {
     format!("{title}\n{table}\n{}", notes.collect::<Vec<_>>().join("\n"))
 }
 
-fn further(table: &Table) -> String {
+fn further(table: &StudyTable) -> String {
     let header: Vec<&str> = [&*table.corner].into_iter().chain(table.columns.iter().map(|one| &*one.name)).collect();
-    let cells = |line: &Line| {
+    let cells = |line: &TableRow| {
         let values = table.columns.iter().zip(&line.values).map(|(column, value)| column.unit.format(*value));
         [line.name.clone()].into_iter().chain(values).collect::<Vec<_>>()
     };
@@ -148,7 +148,7 @@ fn further(table: &Table) -> String {
     format!("{}\n{body}\n{}", table.title, table.note).trim_end().to_owned()
 }
 
-fn write_scores(rows: &[Row], out: &mut dyn Write) -> io::Result<()> {
+fn write_scores(rows: &[RecipeScore], out: &mut dyn Write) -> io::Result<()> {
     let mut csv = CsvWriter::new(out);
     for (index, row) in rows.iter().enumerate() {
         let (evaluation, score) = (&row.evaluation, &row.evaluation.recordings);
@@ -175,7 +175,7 @@ fn write_scores(rows: &[Row], out: &mut dyn Write) -> io::Result<()> {
     Ok(())
 }
 
-fn write_tables(tables: &[Table], out: &mut dyn Write) -> io::Result<()> {
+fn write_tables(tables: &[StudyTable], out: &mut dyn Write) -> io::Result<()> {
     let mut csv = CsvWriter::new(out);
     csv.row(["table", "row", "column", "value"])?;
     for table in tables {

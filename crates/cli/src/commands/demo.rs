@@ -32,8 +32,8 @@ pub fn run(args: &Args, console: &Console) -> anyhow::Result<()> {
         return Ok(());
     }
 
-    let recordings = model.open(std::slice::from_ref(&fresh), Default::default())?;
-    let predictions = model.predict(&recordings, console)?;
+    let recordings = Dataset::unlabelled(std::slice::from_ref(&fresh), &Default::default())?;
+    let predictions = loadsift::predict(&model, &recordings, console)?;
     let rows = unseen.runs.iter().zip(predictions).map(|(run, prediction)| {
         let verdict = prediction.verdict;
         let confidence = verdict.confidence.map_or("-".to_owned(), show::percent);

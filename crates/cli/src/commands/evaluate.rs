@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use loadsift::Model;
 use loadsift::insight::Samples;
+use loadsift::{Dataset, Model};
 use loadsift_report::Report;
 use serde_json::json;
 
@@ -28,10 +28,10 @@ pub struct Args {
 
 pub fn run(args: &Args, console: &Console) -> anyhow::Result<()> {
     let model = Model::load(&args.model)?;
-    let dataset = model.open_labelled(&args.dataset, args.labelling.options(&args.reading))?;
+    let dataset = Dataset::labelled(&args.dataset, &args.labelling.options(&args.reading).for_model(model.about()))?;
     args.report.check(&args.dataset, &dataset, [&*args.model])?;
     console.notices(&dataset.notices);
-    let (evaluation, about) = (model.evaluate(&dataset, console)?, model.about());
+    let (evaluation, about) = (loadsift::evaluate(&model, &dataset, console)?, model.about());
     let printed = if console.json {
         console.print_json(&json!({"task": about.answers.task(), "evaluation": evaluation}))
     } else {

@@ -6,7 +6,7 @@ use anyhow::Result;
 use loadsift::dataset::{self, Dataset, Finding, Options, Values};
 use loadsift::formats::{self, Channel, ReadOptions, Role};
 use loadsift::insight::Samples;
-use loadsift::{Model, rounded};
+use loadsift::{Model, Notice, rounded};
 use loadsift_report::{Plot, Signal};
 use rayon::prelude::*;
 use serde::Serialize;
@@ -14,6 +14,7 @@ use serde_json::json;
 
 use crate::args::{Labelling, Reading};
 use crate::console::Console;
+use crate::hints;
 use crate::show::{self, PlotFlag, counted};
 
 /// The rows of a table, or cases of a finding, that are printed for people. JSON has them all.
@@ -233,10 +234,15 @@ fn print_findings(findings: &[Finding], console: &Console) -> Result<()> {
     if !findings.is_empty() {
         console.print(format!(
             "\nFindings:{}",
-            findings.iter().map(|finding| indented(&finding.cases)).collect::<String>()
+            findings.iter().map(|finding| indented(&cases_of(finding))).collect::<String>()
         ))?;
     }
     Ok(())
+}
+
+fn cases_of(finding: &Finding) -> Vec<String> {
+    let with_hints = |case: &String| hints::explain(&Notice { text: case.clone(), hints: finding.hints.clone() });
+    finding.cases.iter().map(with_hints).collect()
 }
 
 fn indented(lines: &[String]) -> String {

@@ -49,6 +49,9 @@ struct Line<'a> {
     file: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     start: Option<usize>,
+    /// Seconds on the file's clock, for a window.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    time: Option<f64>,
     #[serde(flatten)]
     verdict: &'a Verdict,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -61,9 +64,9 @@ pub fn run(args: &Args, console: &Console) -> Result<()> {
     args.plot.check(args.inputs.iter().chain([&args.model]).map(PathBuf::as_path))?;
     let model = Model::load(&args.model)?;
     if model.about().simulated {
-        console.notice("this model was trained on simulated recordings, and knows nothing of a real machine");
+        console.notice(&show::SIMULATED.into());
     }
-    let options = Options { layout: args.layout, ..args.reading.options() };
+    let options = Options { layout: args.layout, ..args.reading.options() }.for_model(model.about());
     let several = args.inputs.len() > 1;
     if several {
         console.begin("Predicting", args.inputs.len());
@@ -104,11 +107,11 @@ fn predict(
     console: &Console,
     observer: &dyn Observer,
 ) -> Result<(Dataset, Vec<Prediction>, Vec<loadsift::Error>)> {
-    let dataset = model.open(&[input.to_owned()], options.clone())?;
+    let (dataset, unread) = Dataset::sifted(&[input.to_owned()], options)?;
     console.notices(&dataset.notices);
-    let (dataset, refusals) = model.suitable(&dataset);
-    let predictions = model.predict(&dataset, observer)?;
-    Ok((dataset, predictions, refusals))
+    let (dataset, unfit) = loadsift::suitable(model, &dataset);
+    let predictions = loadsift::predict(model, &dataset, observer)?;
+    Ok((dataset, predictions, unread.into_iter().map(Into::into).chain(unfit).collect()))
 }
 
 /// `datasets` hold the first of the recordings in `predicted`.
@@ -138,13 +141,27 @@ fn print(model: &Model, predicted: &[(Recording, Prediction)], by_window: bool, 
     let about = model.about();
     let mut lines = Vec::new();
     for (recording, prediction) in predicted {
-        let line =
-            |start, verdict, name| Line { file: &recording.file, start, verdict, simulated: about.simulated, name };
+        let line = |start, time, verdict, name| Line {
+            file: &recording.file,
+            start,
+            time,
+            verdict,
+            simulated: about.simulated,
+            name,
+        };
         if by_window {
             let windows = prediction.windows.iter();
-            lines.extend(windows.map(|one| line(Some(recording.start + one.start), &one.verdict, &recording.file)));
+            lines.extend(
+                windows
+                    .map(|one| line(Some(recording.start + one.start), Some(one.time), &one.verdict, &recording.file)),
+            );
         } else {
-            lines.push(line((recording.start > 0).then_some(recording.start), &prediction.verdict, &recording.name));
+            lines.push(line(
+                (recording.start > 0).then_some(recording.start),
+                None,
+                &prediction.verdict,
+                &recording.name,
+            ));
         }
     }
     if console.json || lines.is_empty() {

@@ -9,8 +9,8 @@ use serde_json::json;
 
 use crate::args::{Fitting, Labelling, Reading};
 use crate::console::Console;
-use crate::output;
 use crate::show::{self, ReportFlag};
+use crate::{hints, output};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -85,7 +85,7 @@ fn print(training: &Training, path: &Path, console: &Console) -> Result<()> {
             "simulated": about.simulated,
             "evaluation": training.evaluation,
             "account": about.account,
-            "notices": training.notices,
+            "notices": training.notices.iter().map(hints::explain).collect::<Vec<_>>(),
         }))?);
     }
     let mut parts = vec![show::model(about), show::account(&about.account)];

@@ -10,6 +10,8 @@ pub use files::{PlotFlag, ReportFlag};
 pub use loadsift_report::{counted, interval, percent};
 pub use model::{account, model};
 
+pub const SIMULATED: &str = "this model was trained on simulated recordings, and knows nothing of a real machine";
+
 /// An aligned table without rules. A column whose cells are all numbers is set to the right.
 pub fn table<Row>(header: &[&str], rows: impl IntoIterator<Item = Row>) -> String
 where

@@ -1,6 +1,6 @@
 //! What a model takes and answers, and what it is made of.
 
-use loadsift::train::Account;
+use loadsift::runtime::Explanation;
 use loadsift::{About, rounded};
 
 use super::{percent, table};
@@ -12,7 +12,7 @@ pub fn model(about: &About) -> String {
     table(&[], loadsift_report::facts(about).map(|(name, value)| [name.to_owned(), value]))
 }
 
-pub fn account(account: &Account) -> String {
+pub fn account(account: &Explanation) -> String {
     let members =
         account.members.iter().map(|member| [percent(member.weight), member.features.clone(), member.stages.clone()]);
     let mut text = table(&["weight", "features", "learner"], members);

@@ -213,3 +213,13 @@ fn a_short_recording_in_a_folder_is_reported_and_the_rest_are_predicted() {
     assert_eq!(outcome.stdout.lines().count(), 8);
     outcome.fails_saying(&["cut.csv: has 3 samples"]);
 }
+
+#[test]
+fn one_bad_file_in_a_folder_costs_only_its_own_answer() {
+    let sandbox = Sandbox::with_model();
+    sandbox.write("runs/low/1.csv", "time (s),torque\n0,1\n0.001,oops\n");
+    sandbox.write("runs/low/2.csv", sandbox.read("runs/low/2.csv").replace("time (s)", "time (ms)"));
+    let outcome = sandbox.run("predict m.loadsift runs --json");
+    assert_eq!((outcome.status, outcome.stdout.lines().count()), (Some(1), 6), "{}", outcome.stderr);
+    assert!(["1.csv", "2.csv"].iter().all(|name| outcome.stderr.contains(name)), "{}", outcome.stderr);
+}

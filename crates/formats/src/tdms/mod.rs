@@ -26,7 +26,7 @@ pub(crate) fn read(mut rest: &[u8], options: &ReadOptions) -> Result<SignalFile,
         file.cut_short = !segment(&mut rest, &mut objects, &mut budget, options)?;
     }
     if file.cut_short {
-        file.notices.push("the last segment was cut off; its whole samples were read".to_owned());
+        file.notices.push("the last segment was cut off; its whole samples were read".into());
     }
     let mut groups = std::collections::BTreeMap::<_, Vec<_>>::new();
     for index in 0..objects.all.len() {

@@ -2,6 +2,7 @@
 
 use std::io::Read;
 
+use loadsift_conventions::{Notice, Setting};
 use rayon::prelude::*;
 
 use super::grid::Grid;
@@ -129,11 +130,13 @@ impl Plan {
     }
 
     #[inline]
-    fn parse_row(&self, scanner: &mut Scanner, kinds: &mut [Kind], part: &mut Part) -> Result<(), String> {
+    fn parse_row(&self, scanner: &mut Scanner, kinds: &mut [Kind], part: &mut Part) -> Result<(), Notice> {
         let line = scanner.line;
         for (index, (kind, channel)) in kinds.iter_mut().zip(&mut part.channels).enumerate() {
             if scanner.row_ended && index < self.least_cells {
-                return Err(format!("expected {} cells, as in the other rows, but found {index}", self.least_cells));
+                return Err(
+                    format!("expected {} cells, as in the other rows, but found {index}", self.least_cells).into()
+                );
             }
             if !scanner.row_ended
                 && let Kind::Numbers(None | Some(Decimal::Point)) = kind
@@ -144,7 +147,7 @@ impl Plan {
             }
             let cell = if scanner.row_ended { Default::default() } else { scanner.cell() };
             if index == 0 && is_total(&cell) {
-                return Err("this row holds totals, not samples; remove it".to_owned());
+                return Err("this row holds totals, not samples; remove it".into());
             }
             let value = match kind {
                 Kind::Empty => continue,
@@ -165,7 +168,7 @@ impl Plan {
             let cell = scanner.cell();
             if !tidy(&cell).is_empty() {
                 let (width, more) = (kinds.len(), quoted(&tidy(&cell)));
-                return Err(format!("expected {width} cells, as in the other rows, but {more} follows them"));
+                return Err(format!("expected {width} cells, as in the other rows, but {more} follows them").into());
             }
         }
         Ok(())
@@ -173,20 +176,22 @@ impl Plan {
 
     /// The value of a cell that is no number: NaN if it says so, and otherwise an error.
     #[cold]
-    fn missing(&self, column: usize, cell: &str) -> Result<f64, String> {
+    fn missing(&self, column: usize, cell: &str) -> Result<f64, Notice> {
         let (name, kind) = &self.columns[column];
-        let expected = match kind {
+        let (expected, hint) = match kind {
             _ if number::is_missing(cell) => return Ok(f64::NAN),
-            Kind::Stamps(_) => "a date or time",
+            Kind::Stamps(_) => ("a date or time", None),
             Kind::Numbers(Some(Decimal::Point)) if number::is_number(cell) => {
-                "a number with a decimal point (see --decimal)"
+                ("a number with a decimal point", Some("comma"))
             }
             Kind::Numbers(Some(Decimal::Comma)) if number::is_number(cell) => {
-                "a number with a decimal comma (see --decimal)"
+                ("a number with a decimal comma", Some("point"))
             }
-            _ => "a number",
+            _ => ("a number", None),
         };
-        Err(format!("expected {expected} in column {}, but found {}", quoted(name), quoted(cell)))
+        let text = format!("expected {expected} in column {}, but found {}", quoted(name), quoted(cell));
+        let hint = hint.map(|mark| Setting::Decimal.hint_of(mark, "if that is the file's mark"));
+        Err(Notice { text, hints: Vec::from_iter(hint) })
     }
 }
 

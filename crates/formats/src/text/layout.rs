@@ -9,6 +9,8 @@
 
 use std::borrow::Cow;
 
+use loadsift_conventions::{Notice, Setting};
+
 use super::clock::Clock;
 use super::number::{self, is_missing, is_number};
 use super::records::Record;
@@ -49,7 +51,7 @@ pub(super) struct Layout {
     pub start: usize,
     /// The rate that the preamble states.
     pub sample_rate: Option<f64>,
-    pub notices: Vec<String>,
+    pub notices: Vec<Notice>,
 }
 
 impl Layout {
@@ -102,8 +104,8 @@ impl Layout {
             let usual = *mark == Some(own) && (own == Decimal::Point || of_file.is_some() || separator == b';');
             if let Some(value) = number::parse(cell, *mark).filter(|_| !usual && self.notices.is_empty()) {
                 let other = if *mark == Some(Decimal::Comma) { "point" } else { "comma" };
-                self.notices
-                    .push(format!("{} was read as {value}; if that is wrong, give --decimal {other}", quoted(cell)));
+                let notice = Notice::new(format!("{} was read as {value}", quoted(cell)));
+                self.notices.push(notice.with(Setting::Decimal.hint_of(other, "if that is wrong")));
             }
         }
     }
@@ -247,13 +249,8 @@ fn stated_rate(text: &str) -> Option<f64> {
 }
 
 fn no_numbers(rows: &[Record]) -> Problem {
-    Problem::Content(match rows.last() {
-        None => "the file is empty".to_owned(),
-        Some(row) => format!(
-            "expected rows of numbers, but found none up to line {}, which reads {}; \
-             if they start further down, give --skip-lines",
-            row.line,
-            quoted(&row.cells.join(" "))
-        ),
-    })
+    let Some(row) = rows.last() else { return Problem::Content("the file is empty".to_owned()) };
+    let (line, text) = (row.line, quoted(&row.cells.join(" ")));
+    let cause = Notice::new(format!("expected rows of numbers, but found none up to line {line}, which reads {text}"));
+    Problem::Unsettled(cause.with(Setting::SkipLines.hint("if they start further down")))
 }

@@ -18,6 +18,7 @@ use std::io::Read;
 
 use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use loadsift_conventions::{Notice, Setting};
 
 use self::body::{BLOCK_BYTES, Plan};
 use self::layout::{Column, Kind, Layout};
@@ -79,11 +80,9 @@ impl Top {
 fn check_is_text(text: &[u8]) -> Result<(), Problem> {
     let start = &text[..text.len().min(4096)];
     if 20 * start.iter().filter(|byte| matches!(byte, 0..=8 | 14..=25)).count() > start.len() + 20 {
-        return Err(Problem::Unsupported(
-            "this file: it is neither text nor a known binary format (for UTF-16 without a byte-order mark, \
-             give --encoding utf-16le)"
-                .to_owned(),
-        ));
+        let cause = Notice::new("cannot read this file: it is neither text nor a known binary format");
+        let hint = Setting::Encoding.hint_of("utf-16le", "for UTF-16 without a byte-order mark");
+        return Err(Problem::Unsettled(cause.with(hint)));
     }
     Ok(())
 }
@@ -110,7 +109,7 @@ pub(crate) fn read(format: &'static str, mut stream: impl Read, options: &ReadOp
 
     // With one column, an empty row and a missing value look the same.
     if let ([_], empty @ 1..) = (&columns[..], (values.last_line + 1).saturating_sub(line + values.rows)) {
-        file.notices.push(format!("{empty} of the lines among the samples had no value, and were passed over"));
+        file.notices.push(format!("{empty} of the lines among the samples had no value, and were passed over").into());
     }
 
     let mut measured = Vec::new();
@@ -142,7 +141,8 @@ fn plan(columns: &[Column], data: &[Record], separator: u8, options: &ReadOption
     make_distinct(names.iter_mut());
     if let Some(name) = names.iter().find(|name| name.contains(char::REPLACEMENT_CHARACTER)) {
         let name = names::quoted(name);
-        file.notices.push(format!("the heading {name} is not UTF-8; give --encoding, such as windows-1252"));
+        let hint = Setting::Encoding.hint_of("windows-1252", "if Windows wrote it in western Europe");
+        file.notices.push(Notice::new(format!("the heading {name} is not UTF-8")).with(hint));
     }
     let may_be_axis = |index: usize, name: &str| {
         let values: Vec<_> = data.iter().filter_map(|row| number::parse(row.cell(index), None)).collect();

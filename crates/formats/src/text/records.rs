@@ -155,7 +155,7 @@ impl<'a> Scanner<'a> {
 
     pub fn check_quotes(&self) -> Result<(), Problem> {
         let cause = "a quotation mark opens a cell, and none closes it";
-        self.open_quote.map_or(Ok(()), |line| Err(Problem::Line { line, cause: cause.to_owned() }))
+        self.open_quote.map_or(Ok(()), |line| Err(Problem::Line { line, cause: cause.into() }))
     }
 
     /// The next row that holds anything.

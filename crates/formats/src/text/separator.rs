@@ -1,5 +1,7 @@
 //! Finds the separator of a signal file from the lines well below its top, where no title can mislead.
 
+use loadsift_conventions::{Notice, Setting};
+
 use super::HEAD_ROWS;
 use super::number::{is_number, parse};
 use super::records::{Record, Scanner};
@@ -71,11 +73,12 @@ fn is_one_column(text: &[u8], decimal: Option<Decimal>) -> Result<bool, Problem>
         None if counts && pairs.len() > 2 => Ok(false),
         None => Err(Problem::Line {
             line: body[0].line,
-            cause: format!(
-                "{} may be one number with a decimal comma, or two whole numbers; \
-                 give --decimal comma for one column, or --decimal point for two",
+            cause: Notice::new(format!(
+                "{} may be one number with a decimal comma, or two whole numbers",
                 quoted(&format!("{whole},{fraction}"))
-            ),
+            ))
+            .with(Setting::Decimal.hint_of("comma", "for one column"))
+            .with(Setting::Decimal.hint_of("point", "for two")),
         }),
     }
 }

@@ -11,33 +11,32 @@ use super::{HEAD_ROWS, plan, read, separator};
 use crate::names::quoted;
 use crate::{Channel, Problem, ReadOptions, Result, Role, SignalFile, axis};
 
-/// A clock whose steps vary by more than this share cannot show where rows are missing.
-const MOST_JITTER: f64 = 0.1;
-
 /// Reads the rows of a stream whose lines end with line feeds.
 pub struct RowReader {
     plan: Plan,
     first_row: usize,
     kept: Vec<usize>,
-    pace: Option<Pace>,
+    counter: Option<Counter>,
+    /// The time column, and the seconds in its unit where that is known.
+    time: Option<(usize, Option<f64>)>,
 }
 
 /// What some lines held.
 pub enum Rows<'a> {
-    /// Finite samples in a row, for each channel that is kept.
-    Samples(&'a [&'a [f64]]),
+    /// Finite samples in a row, for each channel that is kept, and their stamps if there is a time column.
+    Samples(&'a [&'a [f64]], Option<&'a [f64]>),
     /// A line that is not a row of the table.
     Bad(Problem),
     /// A row in which a sample is missing, NaN or infinite.
     Missing(Problem),
-    /// The time or the index jumps before the next row.
+    /// The index jumps before the next row.
     Gap(Problem),
 }
 
-/// A time or index column that steps evenly.
-struct Pace {
+/// An index column.
+struct Counter {
     column: usize,
-    longest_step: f64,
+    step: f64,
     last: f64,
 }
 
@@ -64,8 +63,33 @@ impl RowReader {
         let is_sound = |row: &&[u8]| plan.read(row.to_vec(), 1, io::empty()).is_ok();
         let sound = lines(rows).take(HEAD_ROWS).filter(is_sound).collect::<Vec<_>>().concat();
         let file = read("delimited text", &[preamble, &sound].concat()[..], options)?.finish(options)?;
-        let pace = Pace::of(&file, &plan, &plan.read(sound, 1, io::empty())?.channels);
-        Ok((Self { plan, first_row: preamble.len(), kept: Vec::new(), pace }, file))
+        let columns = plan.read(sound, 1, io::empty())?.channels;
+        let time = file.timing.as_ref().and_then(|timing| {
+            let column = column_of(&plan, &timing.column)?;
+            Some((column, Some(timing.seconds).filter(|_| !timing.doubtful)))
+        });
+        let counter = Counter::of(&file, &plan, &columns);
+        Ok((Self { plan, first_row: preamble.len(), kept: Vec::new(), counter, time }, file))
+    }
+
+    /// The length of the first line of `top`, if that is only the end of a row.
+    ///
+    /// It is if it ends as a row does, and yet the lines below it show another layout by themselves than with it.
+    pub fn fragment(top: &[u8], options: &ReadOptions) -> Option<usize> {
+        let first = lines(top).next()?;
+        let (below, file) = Self::open(&top[first.len()..], options).ok().filter(|(below, _)| below.first_row == 0)?;
+        let line = String::from_utf8_lossy(first);
+        let last_cell = line.trim_end().rsplit(char::from(below.plan.separator)).next()?.trim();
+        let ends_as_row = last_cell.ends_with(|last: char| last.is_ascii_digit())
+            && last_cell.chars().all(|letter| letter.is_ascii_digit() || ".,eE+-".contains(letter));
+        // Headings may be numbers too, but there is then one for each column.
+        let fits = |(all, whole): (Self, SignalFile)| {
+            let is_headed = whole.channels.iter().zip(&file.channels).any(|(own, other)| own.name != other.name);
+            whole.channels.len() == file.channels.len() && (all.first_row == 0 || is_headed)
+        };
+        let has_words = line.chars().any(|letter| letter.is_alphabetic() && !"eETZ".contains(letter));
+        (ends_as_row && !has_words && !line.starts_with('#') && !Self::open(top, options).is_ok_and(fits))
+            .then_some(first.len())
     }
 
     /// Where the rows start in the top, in bytes.
@@ -79,7 +103,9 @@ impl RowReader {
         let column = |channel: &'a Channel| column_of(&self.plan, &channel.name).ok_or_else(|| lost(&channel.name));
         self.kept = channels.into_iter().map(column).collect::<Result<_, _>>()?;
         for (index, (_, kind)) in self.plan.columns.iter_mut().enumerate() {
-            if !self.kept.contains(&index) && self.pace.as_ref().is_none_or(|pace| pace.column != index) {
+            let is_axis = self.counter.as_ref().is_some_and(|counter| counter.column == index)
+                || self.time.is_some_and(|(column, _)| column == index);
+            if !self.kept.contains(&index) && !is_axis {
                 *kind = Kind::Empty;
             }
         }
@@ -88,12 +114,17 @@ impl RowReader {
 
     /// Whether a time or index column shows where rows are missing.
     pub fn sees_gaps(&self) -> bool {
-        self.pace.is_some()
+        self.counter.is_some() || self.time.is_some()
     }
 
-    /// Stops looking for gaps in the time or index column.
-    pub fn ignore_gaps(&mut self) {
-        self.pace = None;
+    /// The seconds in the unit of the time column, where there is one and its unit is known.
+    pub fn time_unit(&self) -> Option<f64> {
+        self.time.and_then(|(_, seconds)| seconds)
+    }
+
+    /// Stops reading the time and index columns.
+    pub fn ignore_time(&mut self) {
+        (self.counter, self.time) = (None, None);
     }
 
     /// Reads whole lines, of which the first has the number `first_line`, and tells `each` what they hold, in order.
@@ -105,9 +136,9 @@ impl RowReader {
     ) -> Result<(), E> {
         if let Ok(part) = self.plan.read(text.to_vec(), first_line, io::empty())
             && self.missing(&part.channels).is_none()
-            && self.pace.as_mut().is_none_or(|pace| pace.follows(&part.channels))
+            && self.counter.as_mut().is_none_or(|counter| counter.follows(&part.channels))
         {
-            return each(Rows::Samples(&self.samples(&part.channels)));
+            return each(Rows::Samples(&self.samples(&part.channels), self.stamps(&part.channels)));
         }
         (first_line..).zip(lines(text)).try_for_each(|(line, text)| self.read_line(text, line, &mut each))
     }
@@ -116,28 +147,34 @@ impl RowReader {
         let row = match self.plan.read(text.to_vec(), line, io::empty()) {
             Ok(part) => part.channels,
             Err(problem) => {
-                self.pace.iter_mut().for_each(|pace| pace.last = f64::NAN);
+                if let Some(counter) = &mut self.counter {
+                    counter.last = f64::NAN;
+                }
                 return each(Rows::Bad(problem));
             }
         };
-        if let Some(pace) = &mut self.pace
-            && !pace.follows(&row)
+        if let Some(counter) = &mut self.counter
+            && !counter.follows(&row)
         {
-            let (name, value) = (quoted(&self.plan.columns[pace.column].0), row[pace.column].samples[0]);
-            let cause = format!("a gap: {name} jumps by {:.3e}", value - std::mem::replace(&mut pace.last, value));
-            each(Rows::Gap(Problem::Line { line, cause }))?;
+            let (name, value) = (quoted(&self.plan.columns[counter.column].0), row[counter.column].samples[0]);
+            let cause = format!("a gap: {name} jumps by {:.3e}", value - std::mem::replace(&mut counter.last, value));
+            each(Rows::Gap(Problem::Line { line, cause: cause.into() }))?;
         }
         match self.missing(&row) {
-            None => each(Rows::Samples(&self.samples(&row))),
+            None => each(Rows::Samples(&self.samples(&row), self.stamps(&row))),
             Some(name) => {
                 let cause = format!("{} is missing, NaN or infinite", quoted(name));
-                each(Rows::Missing(Problem::Line { line, cause }))
+                each(Rows::Missing(Problem::Line { line, cause: cause.into() }))
             }
         }
     }
 
     fn samples<'a>(&self, columns: &'a [Channel]) -> Vec<&'a [f64]> {
         self.kept.iter().map(|&index| &columns[index].samples[..]).collect()
+    }
+
+    fn stamps<'a>(&self, columns: &'a [Channel]) -> Option<&'a [f64]> {
+        self.time.map(|(column, _)| &columns[column].samples[..])
     }
 
     /// The name of a channel that lacks a sample.
@@ -147,20 +184,15 @@ impl RowReader {
     }
 }
 
-impl Pace {
+impl Counter {
     fn of(file: &SignalFile, plan: &Plan, columns: &[Channel]) -> Option<Self> {
-        let index = file.aside.iter().find(|aside| aside.role == Role::Index);
-        let clock = file.timing.as_ref().filter(|timing| timing.jitter <= MOST_JITTER);
-        let column = column_of(plan, index.map(|aside| &aside.name).or(clock.map(|timing| &timing.column))?)?;
-        let usual = axis::quantile_step(&columns[column].samples, 0.9)?;
-        // Where a step is one unit of the last digit, rounding alone may double it.
-        let may_be_rounded = index.is_none() && (usual.log10() - usual.log10().round()).abs() < 1e-3;
-        Some(Self { column, longest_step: usual * if may_be_rounded { 2.5 } else { 1.5 }, last: f64::NAN })
+        let column = column_of(plan, &file.aside.iter().find(|aside| aside.role == Role::Index)?.name)?;
+        Some(Self { column, step: axis::quantile_step(&columns[column].samples, 0.9)?, last: f64::NAN })
     }
 
     /// Says whether these rows follow on without a gap, and if so moves past them.
     fn follows(&mut self, columns: &[Channel]) -> bool {
-        let is_gap = |step: f64| step < 0.0 || step > self.longest_step;
+        let is_gap = |step: f64| step < 0.0 || step > 1.5 * self.step;
         let step = |last: f64, &next: &f64| (!is_gap(next - last)).then_some(next);
         let last = columns[self.column].samples.iter().try_fold(self.last, step);
         self.last = last.unwrap_or(self.last);

@@ -110,7 +110,7 @@ fn a_tdms_file_whose_last_segment_was_cut_off_gives_its_whole_samples_and_a_noti
         let whole = std::fs::read(fixture(name)).unwrap();
         let file = read_bytes(&whole[..whole.len() - cut]).unwrap();
         assert_eq!(samples(&file), [&a[..lengths[0]], &b[..lengths[1]]]);
-        assert_says(file.notices.concat(), &["cut off"]);
+        assert_says(notice(&file), &["cut off"]);
     }
 }
 
@@ -127,5 +127,8 @@ fn a_binary_uff_block_is_read_by_its_declared_size() {
 fn parquet_has_labels_and_nulls() {
     let file = read(fixture("zstd.parquet"), &ReadOptions { keep_labels: true, ..ReadOptions::default() }).unwrap();
     assert_eq!(file.labels[0].runs, [(0, "idle".into()), (32, "full".into())]);
-    assert_says(open("null.parquet").unwrap().channels[0].first_flaw(0..3).unwrap(), &["sample 1 is missing"]);
+    assert_says(
+        Notice::new(open("null.parquet").unwrap().channels[0].first_flaw(0..3).unwrap()),
+        &["sample 1 is missing"],
+    );
 }

@@ -45,7 +45,7 @@ fn lvm_with_empty_cells_and_decimal_commas_is_read_as_its_header_says() {
     assert_eq!(samples(&file), signals());
 
     let with_hole = read_bytes(lvm().replacen("-0,203125", "", 1)).unwrap();
-    assert_says(with_hole.channels[0].first_flaw(0..64).unwrap(), &["sample 1 (line 14)"]);
+    assert_says(Notice::new(with_hole.channels[0].first_flaw(0..64).unwrap()), &["sample 1 (line 14)"]);
     assert_says(read_bytes(lvm().replacen("0,002000", "0,001000", 1)).unwrap_err(), &["other channels or rates"]);
 }
 

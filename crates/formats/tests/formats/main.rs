@@ -8,10 +8,10 @@ mod tables;
 mod text;
 mod writing;
 
-use std::fmt::Display;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use loadsift_conventions::{Advice, Notice};
 use loadsift_formats::{ReadOptions, Result, SignalFile, read};
 
 const RATE: f64 = 500.0;
@@ -52,8 +52,16 @@ fn names(file: &SignalFile) -> Vec<&str> {
     file.channels.iter().map(|channel| channel.name.as_str()).collect()
 }
 
+/// The one notice of a file.
 #[track_caller]
-fn assert_says(text: impl Display, parts: &[&str]) {
-    let text = text.to_string();
+fn notice(file: &SignalFile) -> Notice {
+    assert_eq!(file.notices.len(), 1, "{:?}", file.notices);
+    file.notices[0].clone()
+}
+
+/// Hints are spelled as the command line does.
+#[track_caller]
+fn assert_says(message: impl Advice, parts: &[&str]) {
+    let text = message.explain(|hint| format!("--{} {}", hint.setting.name('-'), hint.value.as_deref().unwrap_or("")));
     assert!(parts.iter().all(|part| text.contains(part)), "expected all of {parts:?} in: {text}");
 }

@@ -23,7 +23,7 @@ fn assert_reads_like_clean(contents: impl AsRef<[u8]>, expected_names: [&str; 2]
     let file = read_bytes(&contents).unwrap_or_else(|error| panic!("{error} in\n{shown}"));
     assert_eq!((names(&file), file.channels[0].sample_rate), (expected_names.to_vec(), Some(RATE)), "{shown}");
     assert_eq!(samples(&file), signals(), "{shown}");
-    assert!(file.timing.is_none_or(|timing| timing.gaps.is_empty() && timing.jitter < 1e-3), "{shown}");
+    assert!(file.timing.is_none_or(|timing| timing.clock.gaps().is_empty() && timing.jitter < 1e-3), "{shown}");
 }
 
 #[test]
@@ -75,7 +75,7 @@ fn encodings() {
         );
     }
     let western = b"T \xb0C\n1.5\n2.5\n";
-    assert_says(read_bytes(western).unwrap().notices.concat(), &["--encoding"]);
+    assert_says(notice(&read_bytes(western).unwrap()), &["--encoding"]);
     let options = ReadOptions { encoding: Some("windows-1252".into()), ..ReadOptions::default() };
     assert_eq!(names(&read_with(western, &options).unwrap()), ["T °C"]);
 }
@@ -121,18 +121,18 @@ fn rounded_times_give_the_true_rate_and_a_gap_does_not_change_it() {
     for (rate, decimals) in [(25_600.0, 6), (3000.0, 4), (833.33, 6), (2500.0, 3), (100.0, 0)] {
         let timing = timing(rate, decimals, usize::MAX);
         assert!(
-            (timing.sample_rate / rate - 1.0).abs() < 2e-4 && timing.gaps.is_empty() && timing.jitter < 0.01,
+            (timing.clock.rate() / rate - 1.0).abs() < 2e-4 && timing.clock.gaps().is_empty() && timing.jitter < 0.01,
             "{timing:?}"
         );
     }
     let with_gap = timing(1000.0, 3, 70);
-    assert_eq!((with_gap.sample_rate, with_gap.gaps.len(), with_gap.gaps[0].0), (1000.0, 1, 70));
+    assert_eq!((with_gap.clock.rate(), with_gap.clock.gaps()), (1000.0, &[70][..]));
 }
 
 #[test]
 fn whole_numbers_without_a_unit_are_doubtful_until_it_is_given() {
     let text = with_times("time,a,b\n", |i| (2 * i).to_string());
-    assert_says(read_bytes(&text).unwrap().notices.concat(), &["0.5 Hz", "--time-unit"]);
+    assert_says(notice(&read_bytes(&text).unwrap()), &["0.5 Hz", "--time-unit"]);
     let file = read_with(&text, &ReadOptions { time_unit: "ms".parse().ok(), ..ReadOptions::default() }).unwrap();
     assert_eq!((file.channels[0].sample_rate, file.notices), (Some(RATE), vec![]));
 }
@@ -181,7 +181,7 @@ fn thousands_separators() {
         assert_eq!(samples(&read_bytes(text).unwrap()), [[1234.5, 999.0], [0.5, 1.0]], "{text}");
     }
     assert_says(
-        read_bytes("p\tq\n1,234\t7\n5,678\t2").unwrap().notices.concat(),
+        notice(&read_bytes("p\tq\n1,234\t7\n5,678\t2").unwrap()),
         &["`1,234` was read as 1.234", "--decimal point"],
     );
 }
@@ -203,14 +203,17 @@ fn a_bad_row_is_named_and_never_skipped() {
         for missing in ["", "NaN", "n/a", "#DIV/0!", "inf"] {
             let file = read_bytes(with_line(line, &format!("0.1,{missing},3"))).unwrap();
             assert_says(
-                file.channels[0].first_flaw(0..64).unwrap(),
+                Notice::new(file.channels[0].first_flaw(0..64).unwrap()),
                 &[&format!("`a`, sample {} (line {line})", line - 2)],
             );
         }
     }
     assert_says(read_bytes(with_line(2, "zero,1,2")).unwrap_err(), &["line 2", "`zero`"]);
     assert_eq!(read_bytes(with_line(2, "inf,1,2")).unwrap().channels[0].sample_rate, Some(RATE));
-    assert_says(read_bytes("x\n1.5\n\"\"\n2\n").unwrap().channels[0].first_flaw(0..3).unwrap(), &["sample 1 (line 3)"]);
+    assert_says(
+        Notice::new(read_bytes("x\n1.5\n\"\"\n2\n").unwrap().channels[0].first_flaw(0..3).unwrap()),
+        &["sample 1 (line 3)"],
+    );
     assert_says(read_bytes("x\nca. 1.5\n2\n3\n4").unwrap_err(), &["line 2", "`ca. 1.5`"]);
     assert_says(read_bytes(format!("{clean}Total,1,2")).unwrap_err(), &["line 66", "totals"]);
     assert_says(read_bytes("a,b\n1.5,2\n3.5\n4,5\n6,7").unwrap_err(), &["line 3", "expected 2 cells"]);
@@ -264,6 +267,15 @@ fn every_number_reads_to_the_nearest_f64() {
 
 #[test]
 fn empty_lines_in_a_single_column_and_empty_columns_are_mentioned() {
-    assert_says(read_bytes("x\n1.5\n\n2\n\n").unwrap().notices.concat(), &["1 of the lines"]);
+    assert_says(notice(&read_bytes("x\n1.5\n\n2\n\n").unwrap()), &["1 of the lines"]);
     assert_says(read_with("x,y\n1.5,\n2,\n", &wanting(&["y"])).unwrap_err(), &["`y` holds no values"]);
+}
+
+#[test]
+fn the_speed_of_a_run_up_is_a_channel_however_evenly_it_rises() {
+    for (heading, first, step) in [("rpm", 600.0, 2.5), ("rpm", 0.0, 1.0), ("Speed", 10.0, 0.5), ("n_rpm", 0.0, 3.0)] {
+        let rows = (0..200).map(|i| format!("{},{}.5\n", first + step * f64::from(i), i % 7));
+        let file = read_bytes(format!("{heading},x\n{}", rows.collect::<String>())).unwrap();
+        assert_eq!(names(&file), [heading, "x"]);
+    }
 }

@@ -3,12 +3,13 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use loadsift_learn::Grid;
+use loadsift_learn::{Grid, Stages};
 use loadsift_signal::features::{Family, VmdEntropy};
 use serde::Deserialize;
 use toml::Value;
 
-use crate::{Error, Recipe, Result};
+use crate::error::{Error, Result};
+use crate::recipe::{Candidate, Recipe};
 
 const BUILT_IN: &[(&str, &str)] = &[
     ("drum", include_str!("../../studies/drum.toml")),
@@ -23,7 +24,7 @@ pub struct Study {
     pub name: Option<String>,
     /// What it compares, in a line.
     pub description: String,
-    pub(super) entries: Vec<Entry>,
+    pub(super) entries: Vec<StudyRow>,
     /// The recipe that the further tables look into.
     pub(super) base: Recipe,
     pub(super) topics: Vec<Topic>,
@@ -31,7 +32,7 @@ pub struct Study {
 
 /// One row of a study.
 #[derive(Clone, Debug)]
-pub(super) struct Entry {
+pub(super) struct StudyRow {
     pub recipe: Recipe,
     /// For VMD entropy, the alphas to try once the number of modes is chosen.
     then_alphas: Option<Grid>,
@@ -94,7 +95,7 @@ impl Study {
 
     /// A plain list of recipes. One that repeats an earlier name is numbered.
     pub fn of(recipes: Vec<Recipe>) -> Result<Self> {
-        Self::of_entries(recipes.into_iter().map(Entry::from).collect())
+        Self::of_entries(recipes.into_iter().map(StudyRow::from).collect())
     }
 
     /// Reads a study from TOML. `origin` names it in messages, and a `base` file is sought beside it.
@@ -114,21 +115,21 @@ impl Study {
         self.entries.iter().map(|entry| &entry.recipe)
     }
 
-    fn of_entries(mut entries: Vec<Entry>) -> Result<Self> {
+    fn of_entries(mut entries: Vec<StudyRow>) -> Result<Self> {
         let mut names = HashSet::new();
-        for (index, Entry { recipe, .. }) in entries.iter_mut().enumerate() {
+        for (index, StudyRow { recipe, .. }) in entries.iter_mut().enumerate() {
             while !names.insert(recipe.name.clone()) {
                 recipe.name = format!("{} ({})", recipe.name, index + 1);
             }
         }
-        let first = entries.first().ok_or_else(|| Error::Unsuitable("there are no recipes to compare".to_owned()))?;
+        let first = entries.first().ok_or(Error::NoRecipes)?;
         Ok(Self { name: None, description: String::new(), base: first.recipe.clone(), entries, topics: Vec::new() })
     }
 }
 
 impl RowFile {
     /// The base recipe, with this row's tables in place of its own.
-    fn over(self, base: &Recipe, models: &toml::Table, origin: &str) -> Result<Entry> {
+    fn over(self, base: &Recipe, models: &toml::Table, origin: &str) -> Result<StudyRow> {
         let place = format!("{origin}, row `{}`", self.name);
         let mut recipe: toml::Table = base.source.parse().map_err(|error| refuse(&place, error))?;
         recipe.remove("description");
@@ -143,7 +144,7 @@ impl RowFile {
             Error::Recipe { cause, .. } => refuse(&place, cause),
             other => other,
         })?;
-        let entry = Entry { recipe, then_alphas: self.then_alphas };
+        let entry = StudyRow { recipe, then_alphas: self.then_alphas };
         if entry.then_alphas.is_some() && entry.second_round(0).is_none() {
             return Err(refuse(&place, "`then_alphas` needs a `select` stage, and `vmd-entropy` as the only features"));
         }
@@ -151,13 +152,13 @@ impl RowFile {
     }
 }
 
-impl From<Recipe> for Entry {
+impl From<Recipe> for StudyRow {
     fn from(recipe: Recipe) -> Self {
         Self { recipe, then_alphas: None }
     }
 }
 
-impl Entry {
+impl StudyRow {
     /// The recipe that searches on from the first round's best column, if this row has two rounds.
     pub fn second_round(&self, best_column: usize) -> Option<Recipe> {
         let alphas = self.then_alphas.as_ref()?.values().to_vec();
@@ -171,6 +172,20 @@ impl Entry {
         *first = VmdEntropy { mode_counts: vec![modes], alphas };
         Some(recipe)
     }
+}
+
+/// The one pipeline of the recipe that a study's tables look into.
+pub(super) fn only_candidate(base: &Recipe) -> Result<&Candidate> {
+    match &base.candidates[..] {
+        [only] => Ok(only),
+        all => Err(base.refuse(format!("a study's tables need a base with one pipeline, but it has {}", all.len()))),
+    }
+}
+
+pub(super) fn with_stages(base: &Recipe, stages: Stages) -> Recipe {
+    let mut recipe = base.clone();
+    recipe.candidates.iter_mut().for_each(|candidate| candidate.stages = stages.clone());
+    recipe
 }
 
 fn refuse(place: &str, cause: impl ToString) -> Error {

@@ -1,13 +1,12 @@
 //! The one shape of a study's further results, so that whatever shows them needs no code for each study.
 
+use loadsift_conventions::names::rounded;
+use loadsift_runtime::Score;
 use serde::Serialize;
-
-use crate::evaluation::Score;
-use crate::rounded;
 
 /// Numbers under named columns.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Table {
+pub struct StudyTable {
     /// A name for programs, such as `snr`.
     pub id: String,
     /// What it shows.
@@ -17,27 +16,27 @@ pub struct Table {
     /// What the rows are.
     pub corner: String,
     /// What the columns are.
-    pub columns: Vec<Column>,
+    pub columns: Vec<TableColumn>,
     /// The rows.
-    pub rows: Vec<Line>,
-    /// Rows that sum up the others, such as their mean. A chart leaves them out.
-    pub footer: Vec<Line>,
+    pub rows: Vec<TableRow>,
+    /// WindowLabels that sum up the others, such as their mean. A chart leaves them out.
+    pub footer: Vec<TableRow>,
     /// The picture that suits it.
-    pub chart: Chart,
+    pub chart: ChartKind,
 }
 
-/// One column of a [`Table`].
+/// One column of a [`StudyTable`].
 #[derive(Clone, Debug, Eq, PartialEq, Serialize)]
-pub struct Column {
+pub struct TableColumn {
     /// Its heading.
     pub name: String,
     /// What its values are.
-    pub unit: Unit,
+    pub unit: NumberStyle,
 }
 
-/// One row of a [`Table`].
+/// One row of a [`StudyTable`].
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Line {
+pub struct TableRow {
     /// Its heading.
     pub name: String,
     /// One for each column, or `None` where there is nothing to measure.
@@ -47,7 +46,7 @@ pub struct Line {
 /// What the values of a column are.
 #[derive(Clone, Copy, Debug, Eq, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Unit {
+pub enum NumberStyle {
     /// Any number.
     Plain,
     /// A share of 1, shown in per cent.
@@ -58,10 +57,10 @@ pub enum Unit {
     Seconds,
 }
 
-/// How to draw a [`Table`].
+/// How to draw a [`StudyTable`].
 #[derive(Clone, Copy, Debug, Eq, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Chart {
+pub enum ChartKind {
     /// Not at all.
     None,
     /// A cluster of bars for each row.
@@ -72,7 +71,7 @@ pub enum Chart {
     Profiles,
 }
 
-impl Unit {
+impl NumberStyle {
     /// A value for people to read.
     pub fn format(self, value: Option<f64>) -> String {
         value.map_or("-".to_owned(), |value| match self {
@@ -83,29 +82,29 @@ impl Unit {
         })
     }
 
-    pub(super) fn column(self, name: impl ToString) -> Column {
-        Column { name: name.to_string(), unit: self }
+    pub(super) fn column(self, name: impl ToString) -> TableColumn {
+        TableColumn { name: name.to_string(), unit: self }
     }
 }
 
-impl Line {
+impl TableRow {
     pub(super) fn new(name: impl ToString, values: impl IntoIterator<Item = impl Into<Option<f64>>>) -> Self {
         let finite = |value: Option<f64>| value.filter(|value| value.is_finite());
         Self { name: name.to_string(), values: values.into_iter().map(Into::into).map(finite).collect() }
     }
 }
 
-impl Table {
-    pub(super) fn new(id: &str, title: &str, corner: &str, columns: Vec<Column>, rows: Vec<Line>) -> Self {
+impl StudyTable {
+    pub(super) fn new(id: &str, title: &str, corner: &str, columns: Vec<TableColumn>, rows: Vec<TableRow>) -> Self {
         let (id, title, corner) = (id.to_owned(), title.to_owned(), corner.to_owned());
-        Self { id, title, note: String::new(), corner, columns, rows, footer: Vec::new(), chart: Chart::None }
+        Self { id, title, note: String::new(), corner, columns, rows, footer: Vec::new(), chart: ChartKind::None }
     }
 
     pub(super) fn noting(self, note: impl ToString) -> Self {
         Self { note: note.to_string(), ..self }
     }
 
-    pub(super) fn drawn_as(self, chart: Chart) -> Self {
+    pub(super) fn drawn_as(self, chart: ChartKind) -> Self {
         Self { chart, ..self }
     }
 
@@ -113,8 +112,8 @@ impl Table {
         let down = |column: usize| self.rows.iter().filter_map(move |line| line.values[column]);
         let across = |summary: &dyn Fn(usize) -> f64| (0..self.columns.len()).map(summary).collect::<Vec<_>>();
         let footer = vec![
-            Line::new("mean", across(&|column| mean(down(column)))),
-            Line::new("least", across(&|column| least(down(column)))),
+            TableRow::new("mean", across(&|column| mean(down(column)))),
+            TableRow::new("least", across(&|column| least(down(column)))),
         ];
         Self { footer, ..self }
     }
@@ -129,14 +128,14 @@ pub(super) fn error(score: &Score) -> f64 {
 }
 
 /// The name and unit of [`error`].
-pub(super) fn error_column(score: &Score) -> Column {
+pub(super) fn error_column(score: &Score) -> TableColumn {
     match score {
-        Score::Classes(_) => Unit::Share.column("error rate"),
-        Score::Numbers(_) => Unit::Plain.column("RMSE"),
+        Score::Classes(_) => NumberStyle::Share.column("error rate"),
+        Score::Numbers(_) => NumberStyle::Plain.column("RMSE"),
     }
 }
 
-/// NaN where there are no values, which a [`Line`] takes as missing.
+/// NaN where there are no values, which a [`TableRow`] takes as missing.
 pub(super) fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
     let (sum, count) = values.into_iter().fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
     sum / count

@@ -1,61 +1,47 @@
 //! Confidence for classes and intervals for numbers, both learnt from out-of-fold outputs.
 
-use loadsift_learn::{Matrix, Target, best_class};
-use serde::{Deserialize, Serialize};
+use loadsift_learn::{Matrix, Target};
+use loadsift_runtime::doubt::{Calibration, softmax};
+use loadsift_runtime::features::pool;
 
-use super::quantile;
+use super::quantile::quantile;
+use crate::split::{Split, WindowLabels};
 
 /// The share of truths that an interval should hold.
 const COVERAGE: f64 = 0.9;
 
-#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Calibration {
-    /// Chances are the softmax of the outputs times this, so the label is always the most probable class.
-    Sharpness(f64),
-    /// The interval reaches this far to either side.
-    Reach(f64),
+/// The calibration for a window, and that for a recording, from a row of held-out outputs for each window.
+pub(crate) fn calibrate(labels: &WindowLabels, split: &Split, outputs: &Matrix) -> (Calibration, Calibration) {
+    let cases = split.cases(labels);
+    let of_sets = |sets: Vec<&[usize]>| {
+        let firsts: Vec<usize> = sets.iter().map(|rows| rows[0]).collect();
+        fit(&pool(outputs, sets), &labels.target.take(&firsts), cases.len())
+    };
+    let windows = of_sets(cases.iter().flat_map(|(_, rows)| rows.chunks(1)).collect());
+    (windows, of_sets(cases.iter().map(|(_, rows)| &rows[..]).collect()))
 }
 
-impl Calibration {
-    /// `recordings` is the number of separate recordings behind the rows, which is what limits the evidence.
-    pub fn fit(outputs: &Matrix, truth: &Target, recordings: usize) -> Self {
-        match truth {
-            Target::Classes { labels, .. } => Self::Sharpness(fit_sharpness(outputs, labels, recordings)),
-            Target::Numbers(values) => {
-                let misses = outputs.iter_rows().zip(values).map(|(output, value)| (output[0] - value).abs());
-                // The conformal rank: a new recording is one more draw among those seen.
-                Self::Reach(quantile(misses.collect(), COVERAGE * (recordings + 1) as f64 / recordings as f64))
-            }
+/// `recordings` is the number of separate recordings behind the rows, which is what limits the evidence.
+fn fit(outputs: &Matrix, truth: &Target, recordings: usize) -> Calibration {
+    match truth {
+        Target::Classes { labels, .. } => {
+            Calibration::InverseTemperature(fit_inverse_temperature(outputs, labels, recordings))
+        }
+        Target::Numbers(values) => {
+            let misses = outputs.iter_rows().zip(values).map(|(output, value)| (output[0] - value).abs());
+            // The conformal rank: a new recording is one more draw among those seen.
+            Calibration::HalfWidth(quantile(misses.collect(), COVERAGE * (recordings + 1) as f64 / recordings as f64))
         }
     }
-
-    pub fn confidence(&self, outputs: &[f64]) -> Option<f64> {
-        let Self::Sharpness(sharpness) = *self else { return None };
-        Some(softmax(outputs, sharpness)[best_class(outputs)])
-    }
-
-    pub fn interval(&self, outputs: &[f64]) -> Option<[f64; 2]> {
-        let Self::Reach(reach) = *self else { return None };
-        Some([outputs[0] - reach, outputs[0] + reach])
-    }
 }
 
-/// The chance of each class.
-pub(crate) fn softmax(outputs: &[f64], sharpness: f64) -> Vec<f64> {
-    let top = outputs[best_class(outputs)];
-    let odds: Vec<f64> = outputs.iter().map(|output| (sharpness * (output - top)).exp()).collect();
-    let total: f64 = odds.iter().sum();
-    odds.into_iter().map(|odds| odds / total).collect()
-}
-
-/// The sharpness of greatest likelihood, by bisection on the likelihood's slope.
-pub(crate) fn fit_sharpness(outputs: &Matrix, labels: &[usize], recordings: usize) -> f64 {
+/// The inverse temperature of greatest likelihood, by bisection on the likelihood's slope.
+pub(crate) fn fit_inverse_temperature(outputs: &Matrix, labels: &[usize], recordings: usize) -> f64 {
     // As in Platt's scaling, each label is doubted a little, or a perfect record would give certainty.
     let doubt = 1.0 / (recordings + 2) as f64;
-    let excess = |sharpness: f64| {
+    let excess = |factor: f64| {
         let row_excess = |(row, &label): (&[f64], &usize)| {
-            let expected: f64 = softmax(row, sharpness).iter().zip(row).map(|(chance, output)| chance * output).sum();
+            let expected: f64 = softmax(row, factor).iter().zip(row).map(|(chance, output)| chance * output).sum();
             let others = (row.iter().sum::<f64>() - row[label]) / (row.len() - 1).max(1) as f64;
             expected - ((1.0 - doubt) * row[label] + doubt * others)
         };
@@ -77,7 +63,7 @@ mod tests {
         let outputs = Matrix::from_rows(2, std::iter::repeat_n(&[0.6, 0.4][..], 100));
         let truth =
             Target::Classes { labels: (0..100).map(|row| usize::from(row >= times_in_100)).collect(), count: 2 };
-        Calibration::fit(&outputs, &truth, 100).confidence(&[0.6, 0.4]).unwrap()
+        fit(&outputs, &truth, 100).confidence(&[0.6, 0.4]).unwrap()
     }
 
     #[test]
@@ -90,7 +76,7 @@ mod tests {
     #[test]
     fn an_interval_holds_nine_in_ten_misses() {
         let truth = Target::Numbers((1..=99).map(f64::from).collect());
-        let [low, high] = Calibration::fit(&Matrix::zeros(99, 1), &truth, 99).interval(&[0.0]).unwrap();
+        let [low, high] = fit(&Matrix::zeros(99, 1), &truth, 99).interval(&[0.0]).unwrap();
         assert!((90.0..=91.0).contains(&high) && low == -high, "{low} to {high}");
     }
 }

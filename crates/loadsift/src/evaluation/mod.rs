@@ -1,17 +1,16 @@
 //! Scores, with intervals over groups and beside a trivial baseline.
 
 mod interval;
-mod saved;
 mod score;
 
 use std::collections::{BTreeMap, HashMap};
 
-pub use score::{ClassScore, NumberScore, Score};
+use loadsift_data::Dataset;
+use loadsift_runtime::Answer;
+pub use loadsift_runtime::{ClassScore, NumberScore, Score};
 use serde::Serialize;
 
-use self::score::Attempt;
-use crate::dataset::Dataset;
-use crate::verdict::Answer;
+use self::score::{Attempt, score};
 
 /// How a model did on recordings that it had not seen.
 #[derive(Clone, Debug, Serialize)]
@@ -101,12 +100,12 @@ impl Evaluation {
         let group_score = |(group, attempts): (&str, Vec<Attempt>)| GroupScore {
             group: group.to_owned(),
             count: attempts.len(),
-            score: Score::of(&attempts).value(),
+            score: score(&attempts).value(),
         };
         let simulated = "The recordings are simulated, so this score says nothing about a real machine.";
         Self {
-            recordings: Score::of(&by_recording),
-            windows: Score::of(&by_window),
+            recordings: score(&by_recording),
+            windows: score(&by_window),
             baseline: baseline(&by_recording, classes),
             window_baseline: baseline(&by_window, classes),
             grouping: dataset.grouping.clone(),
@@ -132,7 +131,7 @@ fn baseline(attempts: &[Attempt], classes: &[String]) -> Score {
     let mean = || attempts.iter().filter_map(|attempt| attempt.truth.number()).sum::<f64>() / attempts.len() as f64;
     let commonest = classes.iter().max_by_key(|class| counts.get(class.as_str()));
     let prediction = &commonest.map_or_else(|| Answer::Number(mean()), |class| Answer::Class(class.clone()));
-    Score::of(&attempts.iter().map(|attempt| Attempt { prediction, ..*attempt }).collect::<Vec<_>>())
+    score(&attempts.iter().map(|attempt| Attempt { prediction, ..*attempt }).collect::<Vec<_>>())
 }
 
 impl Case {

@@ -4,10 +4,10 @@ use std::time::Instant;
 
 use loadsift_learn::reduce::{Kpca, Lle, Tsne};
 use loadsift_learn::{Matrix, Reduce, Scale};
+use loadsift_runtime::window::evenly;
 
-use super::Shown;
-use crate::Result;
-use crate::window::evenly;
+use super::shown::Shown;
+use crate::error::Result;
 
 /// Of a wider table, this many evenly spread columns are used. Choosing them by class would draw clusters that are
 /// not there.

@@ -1,17 +1,15 @@
 //! The features that differ most between kinds of recording.
 
 use loadsift_learn::Matrix;
+use loadsift_signal::features::Column;
 
-use super::Shown;
-use crate::reader::Reader;
+use super::shown::Shown;
 
 const TELLING: usize = 6;
 /// The most columns that are listed in full.
 const MOST_LISTED: usize = 400;
 /// A feature that correlates this well with a better one says nothing new.
 const REPEATS: f64 = 0.98;
-/// How the `mode-energies` family ends its columns' names.
-const MODE_ENERGY: &str = " energy share";
 
 /// A model's features, by kind.
 #[derive(Clone, Debug)]
@@ -31,6 +29,8 @@ pub struct Features {
 pub struct Feature {
     /// Such as `torque: rms`.
     pub name: String,
+    /// Whether it is a mode's share of the energy.
+    pub is_mode_energy: bool,
     /// The share of its variance that lies between the kinds, from 0 to 1.
     pub separation: f64,
     /// Its spread within each kind, where a window of that kind is shown.
@@ -51,10 +51,10 @@ pub struct Spread {
 }
 
 impl Features {
-    pub(super) fn new(shown: &Shown, tables: &[(Reader, Matrix)]) -> Self {
-        let columns: Vec<_> = tables.iter().map(|(reader, _)| reader.extractor.columns()).collect();
+    pub(super) fn new(shown: &Shown, tables: &[(Vec<Column>, Matrix)]) -> Self {
+        let columns: Vec<_> = tables.iter().map(|(columns, _)| columns).collect();
         let values = |(table, column): (usize, usize)| tables[table].1.column(column).collect::<Vec<_>>();
-        let feature = |at: (usize, usize)| Feature::new(&columns[at.0][at.1].name, values(at), shown);
+        let feature = |at: (usize, usize)| Feature::new(&columns[at.0][at.1], values(at), shown);
         let places = |table: usize| (0..columns[table].len()).map(move |column| (table, column));
         let every = || (0..tables.len()).flat_map(places);
 
@@ -76,8 +76,7 @@ impl Features {
 
         let is_mode_energy = |&(table, column): &(usize, usize)| {
             let column = &columns[table][column];
-            let own_name = column.name.rsplit(": ").next().unwrap_or_default();
-            column.channel == Some(0) && own_name.starts_with("mode ") && own_name.ends_with(MODE_ENERGY)
+            column.channel == Some(0) && column.is_mode_energy
         };
         let with_modes = every().find(is_mode_energy).map(|(table, _)| table);
         Self {
@@ -90,13 +89,19 @@ impl Features {
 }
 
 impl Feature {
-    fn new(name: &str, values: Vec<f64>, shown: &Shown) -> Self {
+    fn new(column: &Column, values: Vec<f64>, shown: &Shown) -> Self {
         let of_kind = |kind: usize| {
             let own = values.iter().zip(&shown.kinds).filter(|(_, own)| **own == kind);
             Spread::of(own.map(|(value, _)| *value).collect())
         };
         let by_kind = (0..shown.kind_count).map(of_kind).collect();
-        Self { name: name.to_owned(), separation: separation(&values, shown), by_kind, values }
+        Self {
+            name: column.name.clone(),
+            is_mode_energy: column.is_mode_energy,
+            separation: separation(&values, shown),
+            by_kind,
+            values,
+        }
     }
 }
 
@@ -140,7 +145,11 @@ mod tests {
     #[test]
     fn separation_is_the_share_of_variance_between_kinds() {
         let shown = Shown { windows: Vec::new(), kinds: vec![0, 0, 2, 2], kind_count: 3, targets: Vec::new() };
-        let feature = Feature::new("rms", vec![0.0, 2.0, 4.0, 6.0], &shown);
+        let feature = Feature::new(
+            &Column { name: "rms".to_owned(), channel: None, band_hz: None, is_mode_energy: false },
+            vec![0.0, 2.0, 4.0, 6.0],
+            &shown,
+        );
         assert!((feature.separation - 0.8).abs() < 1e-12);
         let first = Spread { mean: 1.0, deviation: 1.0, percentiles: [0.1, 0.5, 1.0, 1.5, 1.9] };
         assert_eq!(feature.by_kind[..2], [Some(first), None]);

@@ -1,9 +1,10 @@
 //! What pictures tell apart: classes, or ranges of a number.
 
-use crate::dataset::{Dataset, Values};
-use crate::rounded;
+use loadsift_conventions::names::rounded;
+use loadsift_data::{Dataset, Values};
+use loadsift_runtime::window::evenly;
+
 use crate::split::gather;
-use crate::window::evenly;
 
 /// More classes than this cannot be told apart in one picture.
 const MOST_CLASSES: usize = 16;

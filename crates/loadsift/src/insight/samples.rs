@@ -2,10 +2,13 @@
 
 use std::ops::Range;
 
+use loadsift_data::Dataset;
+use loadsift_runtime::{About, Windowing};
 use loadsift_signal::features::Denoiser;
 
-use super::{Kinds, Trace};
-use crate::{About, Dataset, Error, Result, Windowing};
+use super::kinds::Kinds;
+use super::trace::Trace;
+use crate::error::{Error, Result};
 
 /// One channel of one window of each kind.
 #[derive(Clone, Debug)]
@@ -80,7 +83,8 @@ impl Samples {
         let (kinds, rate) = (Kinds::of(dataset), dataset.sample_rate);
         let windows = dataset.map(&kinds.examples(), |recording, channels| {
             let whole = channels[channel];
-            let spans = windowing.and_then(|windowing| windowing.spans(whole.len()).ok());
+            let spans =
+                windowing.and_then(|windowing| windowing.spans(whole.len(), &dataset.recordings[recording].clock).ok());
             let span = spans.map_or(0..whole.len(), |spans| spans[spans.len() / 2].clone());
             let window = &whole[span.clone()];
             Ok::<_, Error>(Sample {

@@ -3,17 +3,16 @@
 //! The model's heaviest member is refitted with its settings fixed, since a search at each size would cost more than
 //! training did. Those settings were chosen on all the data, so the curve shows a trend and is not a score.
 
-use loadsift_learn::{Fold, Matrix, Samples, Stages, Target, best_class};
+use loadsift_learn::{Fold, Target};
+use loadsift_runtime::Score;
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
-use rayon::prelude::*;
 
-use super::features_of;
-use crate::reader::pool_pieces;
-use crate::split::{Rows, gather};
-use crate::train::fit::Prepared;
-use crate::{Result, Training};
+use crate::error::Result;
+use crate::experiment::{Experiment, FoldResult, Schedule};
+use crate::split::{Split, WindowLabels, gather};
+use crate::train::Training;
 
 const FOLDS: usize = 5;
 /// Shares of each fold's training windows.
@@ -39,79 +38,59 @@ pub struct SizePoint {
     pub trained_on: f64,
 }
 
-struct Refit<'a> {
-    stages: &'a Stages,
-    rows: Rows,
-    features: Matrix,
-    pieces: usize,
-    seed: u64,
-}
-
 impl SizeCurve {
-    pub(super) fn new(prepared: &Prepared, training: &Training) -> Result<Option<Self>> {
-        let ((source, stages), seed) = (&training.members[0], prepared.trainer.options.seed);
-        let windows = prepared.rows.thin(prepared.recipe.search.max_rows);
-        let rows = prepared.rows.take(&windows);
-        let Ok(split) = rows.split(FOLDS, seed) else { return Ok(None) };
-        let (reader, features) = features_of(prepared, *source, &windows)?;
-        let refit = Refit { stages, rows, features, pieces: reader.rows_per_window(), seed };
-        let mut points: Vec<_> = SHARES.par_iter().filter_map(|&share| refit.at(share, &split.folds)).collect();
+    pub(super) fn new(whole: &Experiment, training: &Training) -> Result<Option<Self>> {
+        let (spec, stages) = &training.members[0];
+        let windows = whole.labels().thin(whole.recipe().search.max_rows);
+        let Ok(split) = whole.labels().take(&windows).split(FOLDS, whole.trainer().options.seed) else {
+            return Ok(None);
+        };
+        let experiment = whole.narrowed(&windows, spec, whole.features(spec, &windows)?, stages);
+        // The settings may need more windows than a small share gives.
+        let mut points: Vec<_> = SHARES.iter().filter_map(|&share| point(&experiment, &split, share).ok()).collect();
         points.dedup_by(|a, b| a.windows == b.windows);
         Ok((points.len() > 1).then_some(Self { points, windows: windows.len() }))
     }
 }
 
-impl Refit<'_> {
-    /// `None` where the settings need more windows than this share gives.
-    fn at(&self, share: f64, folds: &[Fold]) -> Option<SizePoint> {
-        let (mut held_out, mut trained_on) = (Vec::new(), Vec::new());
-        for (index, fold) in folds.iter().enumerate() {
-            let train = self.shrink(&fold.train, share, index as u64);
-            let repeated: Vec<usize> = self.pieces_of(&train).iter().map(|piece| piece / self.pieces).collect();
-            let (x, rows) = (self.features.take_rows(&self.pieces_of(&train)), self.rows.take(&repeated));
-            let pipeline =
-                self.stages.fit(&Samples { x: &x, y: &rows.target, groups: &rows.groups }, self.seed).ok()?;
-            for (windows, losses) in [(&fold.test, &mut held_out), (&train, &mut trained_on)] {
-                let outputs = pipeline.predict(&self.features.take_rows(&self.pieces_of(windows))).ok()?;
-                let outputs = pool_pieces(&outputs, self.pieces);
-                losses.extend(windows.iter().zip(outputs.iter_rows()).map(|(&window, row)| self.loss(window, row)));
-            }
-        }
-        let windows = trained_on.len() as f64 / folds.len() as f64;
-        Some(SizePoint { windows, held_out: self.error(&held_out), trained_on: self.error(&trained_on) })
-    }
+fn point(experiment: &Experiment, split: &Split, share: f64) -> Result<SizePoint> {
+    let train = |fold: &Fold| shrink(experiment.labels(), fold, share, experiment.trainer().options.seed);
+    let own_score = |FoldResult { fit, fold, .. }: FoldResult| Ok(experiment.score(&fit, &train(fold))?.windows);
+    let scored = experiment.cross_validate(
+        split,
+        Schedule::SideBySide,
+        |fold| experiment.fit_unsearched(&train(fold)),
+        own_score,
+    )?;
+    let windows = scored.folds.iter().map(Score::count).sum::<usize>() as f64 / scored.folds.len() as f64;
+    Ok(SizePoint { windows, held_out: error(&[scored.evaluation.windows]), trained_on: error(&scored.folds) })
+}
 
-    /// A share of each class's windows, taken group by group, as a smaller study would have had them.
-    fn shrink(&self, windows: &[usize], share: f64, fold: u64) -> Vec<usize> {
-        let mut random = ChaCha8Rng::seed_from_u64(self.seed.wrapping_add(fold));
-        let class = |window: usize| match &self.rows.target {
-            Target::Classes { labels, .. } => labels[window],
-            Target::Numbers(_) => 0,
-        };
-        let mut kept = Vec::new();
-        for own in gather(windows.iter().copied(), class).into_values() {
-            let wanted = (share * own.len() as f64).ceil() as usize;
-            let mut groups: Vec<_> = gather(own.into_iter(), |window| self.rows.groups[window]).into_values().collect();
-            groups.shuffle(&mut random);
-            kept.extend(groups.into_iter().flatten().take(wanted));
-        }
-        kept.sort_unstable();
-        kept
+/// A share of each class's training windows, taken group by group, as a smaller study would have had them.
+fn shrink(labels: &WindowLabels, fold: &Fold, share: f64, seed: u64) -> Vec<usize> {
+    let mut random = ChaCha8Rng::seed_from_u64(seed.wrapping_add(fold.test[0] as u64));
+    let class = |window: usize| match &labels.target {
+        Target::Classes { labels, .. } => labels[window],
+        Target::Numbers(_) => 0,
+    };
+    let mut kept = Vec::new();
+    for own in gather(fold.train.iter().copied(), class).into_values() {
+        let wanted = (share * own.len() as f64).ceil() as usize;
+        let mut groups: Vec<_> = gather(own.into_iter(), |window| labels.groups[window]).into_values().collect();
+        groups.shuffle(&mut random);
+        kept.extend(groups.into_iter().flatten().take(wanted));
     }
+    kept.sort_unstable();
+    kept
+}
 
-    fn pieces_of(&self, windows: &[usize]) -> Vec<usize> {
-        windows.iter().flat_map(|window| window * self.pieces..(window + 1) * self.pieces).collect()
-    }
-
-    fn loss(&self, window: usize, outputs: &[f64]) -> f64 {
-        match &self.rows.target {
-            Target::Classes { labels, .. } => f64::from(best_class(outputs) != labels[window]),
-            Target::Numbers(values) => (outputs[0] - values[window]).powi(2),
-        }
-    }
-
-    fn error(&self, losses: &[f64]) -> f64 {
-        let mean = losses.iter().sum::<f64>() / losses.len() as f64;
-        if matches!(self.rows.target, Target::Numbers(_)) { mean.sqrt() } else { mean }
-    }
+/// The share of wrong classes, or the RMSE, over all the answers behind some scores.
+fn error(scores: &[Score]) -> f64 {
+    let loss = |score: &Score| match score {
+        Score::Classes(score) => 1.0 - score.accuracy,
+        Score::Numbers(score) => score.rmse * score.rmse,
+    };
+    let count = scores.iter().map(Score::count).sum::<usize>() as f64;
+    let mean = scores.iter().map(|score| loss(score) * score.count() as f64).sum::<f64>() / count;
+    if matches!(scores[0], Score::Numbers(_)) { mean.sqrt() } else { mean }
 }

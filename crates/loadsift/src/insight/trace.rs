@@ -2,7 +2,7 @@
 
 use loadsift_signal::{hilbert, spectrum};
 
-use crate::Result;
+use crate::error::Result;
 
 /// Stretches that a long signal is cut into: more than a plot has pixels.
 const STRETCHES: usize = 800;

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use loadsift_formats::TimeUnit;
+use loadsift_conventions::units::parse_seconds;
 use serde::{Deserialize, Deserializer, de};
 
 /// A window length: `1024`, `"0.6s"`, `"250ms"` or `"recording"`.
@@ -19,7 +19,7 @@ pub enum Length {
 
 impl Length {
     /// The fewest samples in a window.
-    pub const MIN_SAMPLES: usize = 8;
+    pub const MIN_SAMPLES: usize = loadsift_runtime::window::MIN_SAMPLES;
     /// The most samples in a window.
     pub const MAX_SAMPLES: usize = 1 << 24;
 
@@ -49,13 +49,10 @@ impl FromStr for Length {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let lower = text.trim().to_lowercase();
-        let (number, unit) = lower.split_at(lower.trim_end_matches(char::is_alphabetic).len());
-        let time = || Some(number.trim().parse::<f64>().ok()? * unit.parse::<TimeUnit>().ok()?.seconds());
-        let length = match unit {
-            "" => number.parse().ok().map(Self::Samples),
-            "recording" if number.is_empty() => Some(Self::Recording),
-            _ => time().filter(|time| time.is_finite() && *time > 0.0).map(Self::Seconds),
+        let length = match text.trim() {
+            word if word.eq_ignore_ascii_case("recording") => Some(Self::Recording),
+            number if !number.ends_with(char::is_alphabetic) => number.parse().ok().map(Self::Samples),
+            time => parse_seconds(time).filter(|&seconds| seconds > 0.0).map(Self::Seconds),
         };
         match length {
             Some(samples @ Self::Samples(_)) => samples.samples(1.0).map(|_| samples),

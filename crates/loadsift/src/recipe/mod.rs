@@ -6,15 +6,13 @@
 mod alternatives;
 mod length;
 mod parse;
+mod settings;
 
 use std::path::Path;
 
-pub use length::Length;
-use loadsift_learn::{Loss, Stages};
-use loadsift_signal::features::{Denoise, Family};
-use serde::Deserialize;
-
-use crate::{Error, Result};
+pub use self::length::Length;
+pub use self::settings::{Candidate, Recipe, SearchSettings, View, WindowSettings};
+use crate::error::{Error, Result};
 
 const BUILT_IN: &[(&str, &str)] = &[
     ("auto", include_str!("../../recipes/auto.toml")),
@@ -22,76 +20,6 @@ const BUILT_IN: &[(&str, &str)] = &[
     ("eemd-bp", include_str!("../../recipes/eemd-bp.toml")),
     ("wpee-kpca-grnn", include_str!("../../recipes/wpee-kpca-grnn.toml")),
 ];
-
-/// A checked recipe.
-#[derive(Clone, Debug)]
-pub struct Recipe {
-    /// Its `name` key, or else the name of its file.
-    pub name: String,
-    /// What it does, in a line.
-    pub description: String,
-    /// The TOML that it was read from.
-    pub source: String,
-    /// How recordings are cut.
-    pub window: WindowSettings,
-    /// How settings are chosen.
-    pub search: SearchSettings,
-    /// The pipelines to try, most promising first.
-    pub candidates: Vec<Candidate>,
-}
-
-/// A recipe's `[window]` table.
-#[derive(Clone, Debug, PartialEq)]
-pub struct WindowSettings {
-    /// The lengths to try. The longest that suits the data becomes the model's window.
-    pub lengths: Vec<Length>,
-    /// The most windows that training takes from one recording.
-    pub per_recording: usize,
-    /// The most windows that training takes in all, though every recording gives at least one.
-    pub total: usize,
-}
-
-/// A recipe's `[search]` table.
-#[derive(Clone, Debug, Deserialize, PartialEq)]
-#[serde(default, deny_unknown_fields)]
-pub struct SearchSettings {
-    /// Inner folds.
-    pub folds: usize,
-    /// The most rows that a search sees.
-    pub max_rows: usize,
-    /// What a search minimises. By default, wrong classes or squared error.
-    pub loss: Option<Loss>,
-    /// The most candidates that the model blends.
-    pub members: usize,
-    /// The work that one search may take, in units of about a second of one core. Candidates past it are left out.
-    pub budget: Option<f64>,
-}
-
-impl Default for SearchSettings {
-    fn default() -> Self {
-        Self { folds: 5, max_rows: 500, loss: None, members: 1, budget: None }
-    }
-}
-
-/// One pipeline that a recipe offers.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Candidate {
-    /// How it reads a window.
-    pub view: View,
-    /// What it learns from the features.
-    pub stages: Stages,
-}
-
-/// How a window becomes features.
-#[derive(Clone, Debug, PartialEq)]
-pub struct View {
-    /// The length read at a time. A longer window is read in pieces, whose answers are averaged.
-    pub length: Length,
-    /// What is done to the samples first.
-    pub denoise: Option<Denoise>,
-    /// The feature families, side by side.
-    pub families: Vec<Family>,
-}
 
 impl Recipe {
     /// The recipe that training uses when none is named.
@@ -118,6 +46,11 @@ impl Recipe {
     /// Reads a recipe from TOML. `origin` names it in messages.
     pub fn parse(source: &str, origin: &str) -> Result<Self> {
         parse::recipe(source, origin)
+    }
+
+    /// Names this recipe in an error that is not its own fault.
+    pub(crate) fn blame(&self, error: Error) -> Error {
+        error.within(format!("recipe {}", self.name))
     }
 
     pub(crate) fn refuse(&self, cause: impl ToString) -> Error {

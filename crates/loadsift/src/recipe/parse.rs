@@ -10,8 +10,9 @@ use serde::de::DeserializeOwned;
 use toml::{Spanned, Value};
 
 use super::alternatives::{alternatives, product, within_limit};
-use super::{Candidate, Length, Recipe, SearchSettings, View, WindowSettings};
-use crate::{Error, Result};
+use super::length::Length;
+use super::settings::{Candidate, Recipe, SearchSettings, View, WindowSettings};
+use crate::error::{Error, Result};
 
 type Stage = Option<Spanned<Value>>;
 

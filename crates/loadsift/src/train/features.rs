@@ -1,13 +1,13 @@
 //! A recipe's features as a named table, for use elsewhere.
 
 use loadsift_learn::Matrix;
+use loadsift_runtime::features::pool_pieces;
 
-use super::Trainer;
-use super::plan::{Plan, Source};
-use crate::Result;
-use crate::reader::pool_pieces;
+use crate::error::Result;
+use crate::experiment::plan_features;
+use crate::extraction::{FeatureSpec, Sampler, Window};
 use crate::recipe::Recipe;
-use crate::window::Window;
+use crate::trainer::Trainer;
 
 /// One row of features for each window.
 #[derive(Clone, Debug)]
@@ -25,26 +25,21 @@ impl Trainer<'_> {
     ///
     /// A recipe with several sets of features gives them side by side, each numbered, and averaged over its pieces.
     pub fn features(&self, recipe: &Recipe) -> Result<FeatureTable> {
-        let Plan { windowing, windows, sources, mut notices, .. } = Plan::new(self.dataset, recipe, &self.options, 1)?;
-        notices.extend(windowing.caveat_on_short(self.dataset));
-        if sources.iter().any(Source::is_fitted) {
-            notices.push("some features were fitted on these recordings, without their targets".to_owned());
+        let (windows, specs, mut notices) = plan_features(self, recipe)?;
+        if specs.iter().any(FeatureSpec::is_fitted) {
+            notices.push("some features were fitted on these recordings, without their targets".into());
         }
         notices.iter().for_each(|notice| self.observer.notice(notice));
         self.observer.begin("Extracting features", windows.len());
-        let readers = sources.iter().map(|source| source.reader(self.dataset, &windows, self.options.seed));
-        let readers = readers.collect::<Result<Vec<_>>>()?;
-        let tables = self.read_tables(&windows, &readers, self.observer)?;
-        let tables: Vec<Matrix> = tables
-            .into_iter()
-            .zip(&readers)
-            .map(|(table, reader)| pool_pieces(&table, reader.rows_per_window()))
-            .collect();
+        let samplers = specs.iter().map(|spec| spec.sampler(self.dataset, &windows, self.options.seed));
+        let samplers = samplers.map(|sampler| Ok(Sampler::complete(sampler?.extractor))).collect::<Result<_>>()?;
+        let sets = self.extraction().counted().sets(&windows, samplers)?;
+        let tables: Vec<Matrix> = sets.iter().map(|set| pool_pieces(&set.values, set.rows_per_window())).collect();
 
         let mut columns = Vec::new();
-        for (set, reader) in readers.iter().enumerate() {
-            let name = |name: String| if readers.len() == 1 { name } else { format!("{name} (set {})", set + 1) };
-            columns.extend(reader.extractor.columns().into_iter().map(|column| name(column.name)));
+        for (number, set) in (1..).zip(&sets) {
+            let name = |name: String| if sets.len() == 1 { name } else { format!("{name} (set {number})") };
+            columns.extend(set.sampler.extractor.extractor.columns().into_iter().map(|column| name(column.name)));
         }
         let mut values = Matrix::zeros(windows.len(), columns.len());
         for row in 0..windows.len() {

@@ -1,91 +1,117 @@
 //! The last fit, on every window, and the model made from it.
 
-use super::account::{Account, Choice};
-use super::fit::{Fit, Prepared};
-use super::nested::HeldOut;
-use super::{Training, Trial};
-use crate::Result;
-use crate::doubt::{Calibration, Doubt, Familiarity, Portrait};
-use crate::model::{About, Member, Model};
-use crate::reader::pool;
-use crate::verdict::Answers;
+use loadsift_conventions::Notice;
+use loadsift_conventions::names::rounded;
+use loadsift_learn::{Search, Stages};
+use loadsift_runtime::doubt::{BandLevels, Doubt};
+use loadsift_runtime::{About, Explanation, Member, MemberSummary, Model};
 
-impl Prepared<'_> {
-    pub(crate) fn finish(&self, held_out: Option<HeldOut>) -> Result<Training> {
-        let evaluation = held_out.as_ref().map(|outer| self.score(&outer.split, &outer.outputs)).transpose()?;
-        let (dataset, target, observer) = (self.trainer.dataset, self.trainer.target()?, self.trainer.observer);
-        observer.begin("Fitting on all recordings", self.steps_per_fit());
-        let fit = self.fit(&(0..self.rows.len()).collect::<Vec<_>>())?;
+use super::importance::importance;
+use super::result::{CandidateResult, Training};
+use crate::doubt::{calibrate, fit_novelty};
+use crate::error::Result;
+use crate::experiment::{CrossValidation, Experiment, Fit, FittedMember};
+use crate::extraction::FeatureSpec;
+use crate::split::Split;
 
-        let mut notices: Vec<String> = fit.winners.iter().flat_map(|winner| winner.pipeline.notices()).collect();
-        notices.dedup();
-        if fit.inner.is_none() {
-            notices.push("too few groups for a search: default settings were used".to_owned());
+/// The outer folds, and what came of them.
+type HeldOut = (Split, CrossValidation<()>);
+
+pub(crate) fn finish(experiment: &Experiment, held_out: Option<HeldOut>) -> Result<Training> {
+    let trainer = experiment.trainer();
+    trainer.observer.begin("Fitting on all recordings", experiment.steps_per_fit());
+    let fit = experiment.fit_on_all()?;
+
+    let mut notices: Vec<Notice> = fit.members.iter().flat_map(|one| one.pipeline.notices()).map(Notice::new).collect();
+    notices.dedup();
+    if fit.search.is_none() {
+        notices.push("too few groups for a search: default settings were used".into());
+    }
+    notices.iter().for_each(|notice| trainer.observer.notice(notice));
+
+    let digests = trainer.extraction().digests(experiment.windows(), experiment.windowing())?;
+    let (seen, levels): (Vec<u64>, Vec<Vec<BandLevels>>) = digests.into_iter().unzip();
+    let doubt = doubt(experiment, &fit, held_out.as_ref(), &levels.into_iter().flatten().collect::<Vec<_>>())?;
+    let evaluation = held_out.map(|(_, scored)| scored.evaluation);
+    let about =
+        About { score: evaluation.as_ref().map(|scored| scored.recordings.clone()), ..about(experiment, &fit)? };
+
+    let trials = candidate_results(experiment, &fit);
+    let chosen = fit.members.iter().map(|member| (member.spec.clone(), member.stages.clone())).collect();
+    let (specs, extractors): (Vec<_>, _) =
+        fit.distinct_members().map(|member| (member.spec.clone(), member.set.sampler.extractor.clone())).unzip();
+    let member = |FittedMember { spec, weight, pipeline, .. }| Member {
+        extractor: specs.iter().take_while(|other| **other != spec).count(),
+        weight,
+        pipeline,
+    };
+    let model = Model::new(about, extractors, fit.members.into_iter().map(member).collect(), doubt, seen)?;
+    Ok(Training { model, evaluation, trials, windows: experiment.windows().len(), notices, members: chosen })
+}
+
+fn about(experiment: &Experiment, fit: &Fit) -> Result<About> {
+    let (trainer, recipe) = (experiment.trainer(), experiment.recipe());
+    let (dataset, target) = (trainer.dataset, trainer.target()?);
+    let (channels, bands) = importance(experiment, fit)?;
+    let members = fit.members.iter().map(|member| summary(&member.spec, &member.stages, member.weight)).collect();
+    Ok(About {
+        recipe: recipe.name.clone(),
+        recipe_source: recipe.source.clone(),
+        seed: trainer.options.seed,
+        version: env!("CARGO_PKG_VERSION").to_owned(),
+        target: target.name.clone(),
+        answers: target.values.answers(),
+        label_type: None,
+        channels: dataset.channels.clone(),
+        units: dataset.units.clone(),
+        sample_rate: dataset.sample_rate,
+        window: experiment.windowing(),
+        recordings: experiment.labels().recordings.chunk_by(|a, b| a == b).count(),
+        simulated: dataset.simulated,
+        score: None,
+        account: Explanation { members, channels, bands },
+    })
+}
+
+fn doubt(experiment: &Experiment, fit: &Fit, held_out: Option<&HeldOut>, levels: &[BandLevels]) -> Result<Doubt> {
+    let novelty = fit_novelty(levels, experiment.labels(), experiment.trainer().options.seed)?;
+    // The inner folds chose the model, so they flatter it. They serve only where there are no outer ones.
+    let outer = held_out.map(|(split, scored)| calibrate(experiment.labels(), split, &scored.outputs));
+    let inner = || fit.out_of_fold().map(|(search, outputs)| calibrate(&search.labels, &search.split, &outputs));
+    let (windows, recordings) = outer.or_else(inner).unzip();
+    Ok(Doubt { windows, recordings, novelty })
+}
+
+fn candidate_results(experiment: &Experiment, fit: &Fit) -> Vec<CandidateResult> {
+    let searches = fit.search.iter().flat_map(|search| &search.searches);
+    let result = |(candidate, (search, (spec, _))): (usize, (&Search, (&FeatureSpec, _)))| {
+        let weight =
+            fit.members.iter().find(|member| member.candidate == candidate).map_or(0.0, |member| member.weight);
+        CandidateResult {
+            choice: summary(spec, &search.best, weight),
+            loss: search.loss,
+            surface: search.surface.clone(),
         }
-        notices.iter().for_each(|notice| observer.notice(notice));
+    };
+    let mut results: Vec<_> = searches.zip(experiment.candidates()).enumerate().map(result).collect();
+    results.sort_by(|a, b| a.loss.total_cmp(&b.loss));
+    results
+}
 
-        let about = About {
-            recipe: self.recipe.name.clone(),
-            recipe_source: self.recipe.source.clone(),
-            seed: self.trainer.options.seed,
-            version: env!("CARGO_PKG_VERSION").to_owned(),
-            target: target.name.clone(),
-            answers: Answers::of(&target.values),
-            label_type: None,
-            channels: dataset.channels.clone(),
-            units: dataset.units.clone(),
-            sample_rate: dataset.sample_rate,
-            window: self.plan.windowing,
-            recordings: self.rows.recordings.chunk_by(|a, b| a == b).count(),
-            simulated: dataset.simulated,
-            score: evaluation.as_ref().map(|evaluation| evaluation.recordings.clone()),
-            account: Account::new(self, &fit)?,
-        };
-        let (seen, portraits) = self.trainer.remember(&self.plan.windows, self.plan.windowing)?;
-        let (trials, doubt) = (self.trials(&fit), self.doubt(&fit, held_out, &portraits)?);
+fn summary(spec: &FeatureSpec, stages: &Stages, weight: f64) -> MemberSummary {
+    let stages = toml::Table::try_from(stages).unwrap_or_default();
+    let stages: Vec<String> = stages.values().filter_map(toml::Value::as_table).map(describe_stage).collect();
+    MemberSummary { features: spec.describe(), stages: stages.join(" → "), weight }
+}
 
-        let chosen = fit.winners.iter().map(|winner| (winner.table, winner.stages.clone())).collect();
-        let mut used: Vec<usize> = fit.winners.iter().map(|winner| winner.table).collect();
-        used.sort_unstable();
-        used.dedup();
-        let readers = used.iter().map(|&table| fit.tables[table].reader.clone()).collect();
-        let members = fit.winners.into_iter().map(|winner| Member {
-            reader: used.partition_point(|&table| table < winner.table),
-            weight: winner.weight,
-            pipeline: winner.pipeline,
-        });
-        let model = Model { about, readers, members: members.collect(), doubt, seen };
-        let notices = [self.plan.notices.clone(), notices].concat();
-        Ok(Training { model, evaluation, trials, windows: self.rows.len(), notices, members: chosen })
-    }
-
-    fn doubt(&self, fit: &Fit, held_out: Option<HeldOut>, portraits: &[Portrait]) -> Result<Doubt> {
-        let familiarity = Familiarity::fit(portraits, &self.rows, self.trainer.options.seed)?;
-        // The inner folds chose the model, so they flatter it. They serve only where there are no outer ones.
-        let outer = held_out.map(|outer| (&self.rows, outer.split, outer.outputs));
-        let inner = || fit.out_of_fold().map(|(inner, outputs)| (&inner.rows, inner.split.clone(), outputs));
-        let Some((rows, split, outputs)) = outer.or_else(inner) else {
-            return Ok(Doubt { windows: None, recordings: None, familiarity });
-        };
-        let cases = split.cases(rows);
-        let calibrate = |sets: Vec<&[usize]>| {
-            let firsts: Vec<usize> = sets.iter().map(|rows| rows[0]).collect();
-            Calibration::fit(&pool(&outputs, sets), &rows.target.take(&firsts), cases.len())
-        };
-        let windows = calibrate(cases.iter().flat_map(|(_, rows)| rows.chunks(1)).collect());
-        let recordings = calibrate(cases.iter().map(|(_, rows)| &rows[..]).collect());
-        Ok(Doubt { windows: Some(windows), recordings: Some(recordings), familiarity })
-    }
-
-    fn trials(&self, fit: &Fit) -> Vec<Trial> {
-        let searches = fit.inner.iter().flat_map(|inner| &inner.searches);
-        let trial = |(candidate, search): (usize, &loadsift_learn::Search)| {
-            let weight = fit.winners.iter().find(|winner| winner.candidate == candidate).map_or(0.0, |w| w.weight);
-            let choice = Choice::new(&self.plan.sources[self.plan.candidates[candidate].0], &search.best, weight);
-            Trial { choice, loss: search.loss, surface: search.surface.clone() }
-        };
-        let mut trials: Vec<Trial> = searches.enumerate().map(trial).collect();
-        trials.sort_by(|a, b| a.loss.total_cmp(&b.loss));
-        trials
-    }
+/// `svm (c 61.58, gamma 0.4833)`.
+fn describe_stage(stage: &toml::Table) -> String {
+    let setting = |(key, value): (&String, &toml::Value)| match value {
+        toml::Value::Float(number) => format!("{key} {}", rounded(*number)),
+        toml::Value::String(text) => format!("{key} {text}"),
+        other => format!("{key} {other}"),
+    };
+    let method = stage.get("method").and_then(toml::Value::as_str).unwrap_or_default();
+    let settings: Vec<String> = stage.iter().filter(|(key, _)| *key != "method").map(setting).collect();
+    if settings.is_empty() { method.to_owned() } else { format!("{method} ({})", settings.join(", ")) }
 }

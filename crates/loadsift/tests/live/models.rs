@@ -2,8 +2,9 @@
 
 use std::sync::{Arc, LazyLock};
 
-use loadsift::dataset::{Target, Values};
-use loadsift::{Dataset, Model, Recipe, Silent, Trainer, train};
+use loadsift::{Model, Recipe, Silent, Trainer, train};
+
+use crate::clips::{Labels, dataset_of};
 
 pub const WINDOW: usize = 64;
 pub const LOW: f64 = 60.0;
@@ -17,7 +18,7 @@ pub static WHOLE: LazyLock<Arc<Model>> = LazyLock::new(|| classifier(|run| 80 + 
 pub static NUMBERS: LazyLock<Arc<Model>> = LazyLock::new(|| {
     let amplitudes: Vec<f64> = (1..=12).map(f64::from).collect();
     let recordings = amplitudes.iter().enumerate().map(|(run, &size)| tone(LOW, size, 8 * WINDOW, run)).collect();
-    trained(recordings, Values::Numbers(amplitudes), "time")
+    trained(recordings, Labels::numbers(amplitudes), "time")
 });
 
 /// Two channels of a tone, with noise that differs by `run`.
@@ -35,17 +36,16 @@ pub fn slices(channels: &[Vec<f64>], span: std::ops::Range<usize>) -> Vec<&[f64]
 
 fn classifier(length: fn(usize) -> usize) -> Arc<Model> {
     let recordings = (0..12).map(|run| tone([LOW, HIGH][run % 2], 1.0, length(run), run)).collect();
-    trained(recordings, Values::classes(&["low", "high"].repeat(6)), "band-energies")
+    trained(recordings, Labels::classes(&["low", "high"].repeat(6)), "band-energies")
 }
 
-fn trained(recordings: Vec<Vec<Vec<f64>>>, values: Values, family: &str) -> Arc<Model> {
+fn trained(recordings: Vec<Vec<Vec<f64>>>, values: Labels, family: &str) -> Arc<Model> {
     let is_even = recordings.iter().all(|recording| recording[0].len() == recordings[0][0].len());
     let window = if is_even { WINDOW.to_string() } else { "'recording'".to_owned() };
     let recipe = format!(
         "window.length = {window}\nfeatures = [{{ family = '{family}' }}]\nscale.method = 'standard'\nmodel.method = 'ridge'"
     );
-    let (names, target) = (vec!["x".to_owned(), "y".to_owned()], Target { name: "load".to_owned(), values });
-    let dataset = Dataset::from_memory(recordings, names, 1000.0, Some(target), None).unwrap();
+    let dataset = dataset_of(recordings, &["x", "y"], values, None);
     let trainer = Trainer::new(&dataset, train::Options::default(), &Silent);
     Arc::new(trainer.train(&Recipe::parse(&recipe, "test").unwrap()).unwrap().model)
 }

@@ -3,11 +3,11 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use loadsift::compare::Study;
-use loadsift::dataset::Values;
 use loadsift::{Observer, Recipe, Silent, Trainer};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
+use crate::clips::Labels;
 use crate::{cell, compare, table, tones, two_classes};
 
 fn recipe(name: &str, window: usize, family: &str, model: &str) -> Recipe {
@@ -21,7 +21,7 @@ fn recipe(name: &str, window: usize, family: &str, model: &str) -> Recipe {
 fn unrelated_numbers(count: usize, samples: usize) -> loadsift::Dataset {
     let mut random = ChaCha8Rng::seed_from_u64(2);
     let numbers = (0..count).map(|_| random.random_range(50.0..90.0)).collect();
-    tones(&vec![(0.0, samples); count], 1, Values::Numbers(numbers))
+    tones(&vec![(0.0, samples); count], 1, Labels::numbers(numbers))
 }
 
 #[test]

@@ -1,11 +1,11 @@
 //! The built-in studies, and studies that users write.
 
 use loadsift::compare::{Comparison, Study};
-use loadsift::dataset::Values;
 use loadsift::simulate::{self, Drum, Rig, Rotor};
 use loadsift::{Dataset, Recipe};
 use tempfile::TempDir;
 
+use crate::clips::Labels;
 use crate::{cell, compare, table, tones, two_classes};
 
 fn on_rig(rig: &Rig, study: &str) -> Comparison {
@@ -42,7 +42,7 @@ fn every_study_takes_classes_and_numbers_on_two_channels_of_uneven_length() {
         ("rotor", &["hidden-sizes", "features", "by-class"]),
         ("screen", &["components", "training-sizes", "wavelet-entropy", "wavelet-error"]),
     ];
-    for dataset in [two_classes(10, uneven, 2), tones(&recordings, 2, Values::Numbers(hz))] {
+    for dataset in [two_classes(10, uneven, 2), tones(&recordings, 2, Labels::numbers(hz))] {
         for (study, tables) in expected {
             let comparison = compare(&dataset, &Study::find(study).unwrap(), false).unwrap();
             assert_eq!(ids(&comparison), tables);
@@ -89,7 +89,7 @@ fn a_wavelets_row_holds_its_own_entropy_and_error() {
                  reduce = 'none'\nmodel = { method = 'grnn' }\n\
                  features = [{ family = 'packet-entropy', wavelets = ['coif2'], levels = [3] }]";
     let hz: Vec<f64> = (1..=10).map(|at| 20.0 * f64::from(at)).collect();
-    let dataset = tones(&hz.iter().map(|&hz| (hz, 128)).collect::<Vec<_>>(), 2, Values::Numbers(hz));
+    let dataset = tones(&hz.iter().map(|&hz| (hz, 128)).collect::<Vec<_>>(), 2, Labels::numbers(hz));
     let found = compare(&dataset, &Study::parse(study, "test").unwrap(), false).unwrap();
     assert_eq!(cell(table(&found, "wavelet-error"), "coif2", "level 3"), found.rows[0].evaluation.recordings.value());
 }

@@ -1,8 +1,8 @@
 //! Confidence, intervals and unfamiliar windows.
 
 use loadsift::Model;
-use loadsift::dataset::Values;
 
+use crate::clips::{Labels, dataset_of};
 use crate::machines::{RATE, dataset, efficiencies, fit, hum, recipe, three_loads, train};
 
 fn share_unfamiliar(model: &Model, signal: &[f64]) -> f64 {
@@ -32,7 +32,7 @@ fn broken_signals_are_unfamiliar_even_to_a_recipe_that_cannot_see_amplitude() {
 #[test]
 fn intervals_hold_nine_in_ten_new_recordings() {
     let (signals, numbers) = efficiencies(0..150);
-    let model = fit(&dataset(signals, Values::Numbers(numbers), None), &recipe("256", "ridge")).model;
+    let model = fit(&dataset(signals, Labels::numbers(numbers), None), &recipe("256", "ridge")).model;
     let (signals, numbers) = efficiencies(1000..1400);
     let holds = |(signal, truth): &(&Vec<f64>, &f64)| {
         let [low, high] = model.predict_samples(&[signal], RATE).unwrap().verdict.interval.unwrap();
@@ -47,7 +47,7 @@ fn confidence_matches_the_share_of_right_answers() {
     // One label in four is wrong, so no answer deserves much more than 75%.
     let labels: Vec<_> = (0..80).map(|run| ["a", "b"][(run % 2) ^ usize::from(run % 8 < 2)]).collect();
     let signals = (0..80).map(|run| hum(50.0 + 100.0 * (run % 2) as f64, 512, run)).collect();
-    let model = fit(&dataset(signals, Values::classes(&labels), None), &recipe("256", "ridge")).model;
+    let model = fit(&dataset(signals, Labels::classes(&labels), None), &recipe("256", "ridge")).model;
     let confidence = |run| model.predict_samples(&[&hum(50.0, 512, run)], RATE).unwrap().verdict.confidence.unwrap();
     let mean = (100..150).map(confidence).sum::<f64>() / 50.0;
     assert!((0.65..0.82).contains(&mean), "{mean}");
@@ -57,10 +57,8 @@ fn confidence_matches_the_share_of_right_answers() {
 fn the_account_names_the_channel_and_band_that_carry_the_answer() {
     let recordings =
         (0..24).map(|run| vec![hum(30.0, 1024, 100 + run), hum(300.0 + 100.0 * (run % 2) as f64, 1024, run)]);
-    let values = Values::classes(&(0..24).map(|run| ["a", "b"][run % 2]).collect::<Vec<_>>());
-    let target = loadsift::dataset::Target { name: "load".to_owned(), values };
-    let channels = vec!["idle".to_owned(), "telling".to_owned()];
-    let dataset = loadsift::Dataset::from_memory(recordings.collect(), channels, RATE, Some(target), None).unwrap();
+    let values = Labels::classes(&(0..24).map(|run| ["a", "b"][run % 2]).collect::<Vec<_>>());
+    let dataset = dataset_of(recordings.collect(), &["idle", "telling"], values, None);
     let model = fit(&dataset, &recipe("256", "ridge")).model;
     let account = &model.about().account;
     assert!(account.channels[1].channel == "telling" && account.channels[1].share > 0.9, "{account:?}");
@@ -72,7 +70,7 @@ fn a_wide_search_of_noise_is_not_confident() {
     let auto = loadsift::Recipe::find("auto").unwrap();
     let confidence = |seed: usize| {
         let signals = (0..24).map(|run| hum(50.0, 64, 100 * seed + run)).collect();
-        let model = train(&dataset(signals, Values::classes(&["a", "b"].repeat(12)), None), &auto).model;
+        let model = train(&dataset(signals, Labels::classes(&["a", "b"].repeat(12)), None), &auto).model;
         let of = |run| model.predict_samples(&[&hum(50.0, 64, run)], RATE).unwrap().verdict.confidence.unwrap();
         (5000..5020).map(of).sum::<f64>() / 20.0
     };

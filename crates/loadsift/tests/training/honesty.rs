@@ -1,11 +1,11 @@
 //! Scores that do not leak.
 
-use loadsift::dataset::Values;
 use loadsift::{Dataset, Recipe, Silent, Trainer};
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 
+use crate::clips::Labels;
 use crate::machines::{dataset, efficiencies, fit, hum, recipe, three_loads, train};
 
 const MACHINES: usize = 40;
@@ -18,9 +18,9 @@ fn machines_with_random_targets(seed: u64, grouped: bool, numbers: bool) -> Data
     let runs = || (0..MACHINES * RUNS).map(|run| (run, run / RUNS));
     let signals = runs().map(|(run, machine)| hum(20.0 + 11.0 * machine as f64, 1280, run)).collect();
     let values = if numbers {
-        Values::Numbers(runs().map(|(_, machine)| lots[machine] as f64).collect())
+        Labels::numbers(runs().map(|(_, machine)| lots[machine] as f64).collect())
     } else {
-        Values::classes(&runs().map(|(_, machine)| ["a", "b"][lots[machine]]).collect::<Vec<_>>())
+        Labels::classes(&runs().map(|(_, machine)| ["a", "b"][lots[machine]]).collect::<Vec<_>>())
     };
     dataset(signals, values, grouped.then(|| runs().map(|(_, machine)| machine.to_string()).collect()))
 }
@@ -72,7 +72,7 @@ fn related_targets_beat_the_baseline() {
 
     let (signals, numbers) = efficiencies(0..30);
     let evaluation =
-        train(&dataset(signals, Values::Numbers(numbers), None), &recipe("256", "ridge")).evaluation.unwrap();
+        train(&dataset(signals, Labels::numbers(numbers), None), &recipe("256", "ridge")).evaluation.unwrap();
     assert!(evaluation.recordings.value() < 0.4 * evaluation.baseline.value(), "{}", evaluation.recordings);
 }
 
@@ -89,16 +89,16 @@ fn data_that_cannot_be_split_is_refused_a_score_but_can_be_fitted() {
     let error = Trainer::new(&tiny, Default::default(), &Silent).train(&recipe).err().unwrap().to_string();
     assert!(error.contains("too few groups") && error.contains("class `high`"), "{error}");
     let training = fit(&tiny, &recipe);
-    assert!(training.notices.iter().any(|notice| notice.contains("default settings")));
-    assert_eq!(training.model.predict(&tiny, &Silent).unwrap()[0].verdict.confidence, None);
+    assert!(training.notices.iter().any(|notice| notice.text.contains("default settings")));
+    assert_eq!(loadsift::predict(&training.model, &tiny, &Silent).unwrap()[0].verdict.confidence, None);
 }
 
 #[test]
 fn scoring_a_model_on_its_training_data_is_called_out() {
     let (all, recipe) = (three_loads([512; 12]), recipe("128", "ridge"));
     let model = fit(&all.subset(&[0, 1, 2, 3, 4, 5]), &recipe).model;
-    assert!(model.evaluate(&all, &Silent).unwrap().caveats[0].contains("6 of these 12"));
-    assert!(model.evaluate(&all.subset(&[6, 7, 8]), &Silent).unwrap().caveats.is_empty());
+    assert!(loadsift::evaluate(&model, &all, &Silent).unwrap().caveats[0].contains("6 of these 12"));
+    assert!(loadsift::evaluate(&model, &all.subset(&[6, 7, 8]), &Silent).unwrap().caveats.is_empty());
 }
 
 #[test]

@@ -2,11 +2,12 @@
 
 use std::f64::consts::TAU;
 
-use loadsift::dataset::{Target, Values};
 use loadsift::train::Options;
 use loadsift::{Dataset, Recipe, Silent, Trainer, Training};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+
+use crate::clips::{Labels, dataset_of};
 
 pub const RATE: f64 = 1000.0;
 
@@ -17,16 +18,9 @@ pub fn hum(hz: f64, samples: usize, seed: usize) -> Vec<f64> {
     (0..samples).map(|at| (TAU * hz * at as f64 / RATE + phase).sin() + random.random_range(-0.5..0.5)).collect()
 }
 
-pub fn dataset(signals: Vec<Vec<f64>>, values: Values, groups: Option<Vec<String>>) -> Dataset {
+pub fn dataset(signals: Vec<Vec<f64>>, values: Labels, groups: Option<Vec<String>>) -> Dataset {
     let recordings = signals.into_iter().map(|signal| vec![signal]).collect();
-    Dataset::from_memory(
-        recordings,
-        vec!["x".to_owned()],
-        RATE,
-        Some(Target { name: "load".to_owned(), values }),
-        groups,
-    )
-    .unwrap()
+    dataset_of(recordings, &["x"], values, groups)
 }
 
 /// Recordings of these lengths, which are `low` (50 Hz), `mid` (120 Hz) and `high` (190 Hz) in turn.
@@ -34,7 +28,7 @@ pub fn three_loads(lengths: impl IntoIterator<Item = usize>) -> Dataset {
     let signals: Vec<_> =
         lengths.into_iter().enumerate().map(|(run, n)| hum(50.0 + 70.0 * (run % 3) as f64, n, run)).collect();
     let labels: Vec<_> = (0..signals.len()).map(|run| ["low", "mid", "high"][run % 3]).collect();
-    dataset(signals, Values::classes(&labels), None)
+    dataset(signals, Labels::classes(&labels), None)
 }
 
 /// Recordings whose target is the amplitude of their tone, measured with an error of up to 0.1.

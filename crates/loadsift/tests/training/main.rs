@@ -1,5 +1,7 @@
 //! Training, scoring and prediction through the library, on generated signals.
 
+#[path = "../clips/mod.rs"]
+mod clips;
 mod doubt;
 mod honesty;
 mod machines;

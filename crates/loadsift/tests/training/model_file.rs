@@ -19,7 +19,11 @@ fn every_built_in_recipe_gives_the_same_file_at_any_thread_count_and_the_same_ve
         let bytes = model.to_bytes().unwrap();
         assert!(bytes == on(3).to_bytes().unwrap(), "{name}");
         let loaded = Model::from_bytes(&bytes).unwrap();
-        assert_eq!(loaded.predict(&dataset, &Silent).unwrap(), model.predict(&dataset, &Silent).unwrap(), "{name}");
+        assert_eq!(
+            loadsift::predict(&loaded, &dataset, &Silent).unwrap(),
+            loadsift::predict(&model, &dataset, &Silent).unwrap(),
+            "{name}"
+        );
     }
 }
 
@@ -34,7 +38,7 @@ fn a_cut_or_altered_file_is_refused() {
     }
     let mut newer = bytes;
     newer[8] = 9;
-    assert!(Model::from_bytes(&newer).err().unwrap().contains("format 9"));
+    assert!(Model::from_bytes(&newer).unwrap_err().to_string().contains("format 9"));
 }
 
 #[test]

@@ -4,10 +4,10 @@
 
 use std::path::{Path, PathBuf};
 
-use loadsift::dataset::Values;
 use loadsift::{Model, Recipe};
 use serde_json::Value;
 
+use crate::clips::Labels;
 use crate::machines::{RATE, dataset, fit};
 
 /// A tone under a rough hiss, from whole-number arithmetic so that no library's generator can change it.
@@ -51,8 +51,8 @@ fn store_missing_models() {
     for name in Recipe::built_in().filter(|name| !path(name, "loadsift").exists()) {
         let pitches: Vec<f64> = (0..12).map(|run| [50.0, 190.0][run % 2] + run as f64).collect();
         let values = match name {
-            "wpee-kpca-grnn" => Values::Numbers(pitches.iter().map(|hz| hz / 100.0).collect()),
-            _ => Values::classes(&["low", "high"].repeat(6)),
+            "wpee-kpca-grnn" => Labels::numbers(pitches.iter().map(|hz| hz / 100.0).collect()),
+            _ => Labels::classes(&["low", "high"].repeat(6)),
         };
         let signals = pitches.iter().enumerate().map(|(run, &hz)| signal(hz, run)).collect();
         let model = fit(&dataset(signals, values, None), &Recipe::find(name).unwrap()).model;

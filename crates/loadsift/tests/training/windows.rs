@@ -1,17 +1,17 @@
 //! How recordings of each length are cut, in training and in prediction.
 
-use loadsift::dataset::Values;
 use loadsift::recipe::Length;
 use loadsift::train::Options;
 use loadsift::{Answer, Dataset, Recipe, Silent, Trainer, Windowing};
 
+use crate::clips::Labels;
 use crate::machines::{RATE, dataset, fit, hum, recipe, three_loads, train};
 
 #[test]
 fn recordings_that_hold_fewer_than_two_windows_become_the_window() {
     let training = fit(&three_loads([1000; 9]), &recipe("'0.6s'", "ridge"));
     assert_eq!(training.model.about().window, Windowing::Fixed { length: 1000 });
-    assert!(training.notices[0].starts_with("each recording is one window of 1000 samples"));
+    assert!(training.notices[0].text.starts_with("each recording is one window of 1000 samples"));
 
     let long = training.model.predict_samples(&[&hum(120.0, 3500, 99)], RATE).unwrap();
     assert_eq!(long.windows.iter().map(|window| window.start).collect::<Vec<_>>(), [0, 1000, 2000]);
@@ -52,6 +52,7 @@ fn caps_are_applied_and_reported() {
     assert_eq!(
         training.notices,
         ["took at most 10 windows from each recording: 60 of 600", "each search sees at most 40 of the 60 windows"]
+            .map(Into::into)
     );
 }
 
@@ -97,7 +98,7 @@ fn a_recording_that_was_cut_off_is_named_and_left_out_of_training_and_scores() {
     let training = train(&dataset, &recipe("512", "ridge"));
     let about = training.model.about();
     assert_eq!((about.window, about.recordings), (Windowing::Fixed { length: 512 }, 14));
-    for evaluation in [training.model.evaluate(&dataset, &Silent).unwrap(), training.evaluation.unwrap()] {
+    for evaluation in [loadsift::evaluate(&training.model, &dataset, &Silent).unwrap(), training.evaluation.unwrap()] {
         assert_eq!(evaluation.recordings.count(), 14);
         assert!(evaluation.caveats.concat().contains("too short for a window of 512 samples: `recording 4`"));
     }
@@ -109,7 +110,7 @@ fn told_by_length(course: fn(f64) -> f64) -> Dataset {
         let length = 1000 + 300 * (run % 3) + run;
         hum(80.0, length, run).iter().enumerate().map(|(at, x)| x + course(at as f64 / length as f64)).collect()
     };
-    dataset((0..45).map(signal).collect(), Values::classes(&["a", "b", "c"].repeat(15)), None)
+    dataset((0..45).map(signal).collect(), Labels::classes(&["a", "b", "c"].repeat(15)), None)
 }
 
 #[test]
@@ -127,4 +128,22 @@ fn cycles_are_taken_whole_with_a_caveat_where_their_length_tells_the_target() {
     assert!(training.evaluation.unwrap().caveats[0].contains("sees how long each recording is"));
     let by_chance = train(&three_loads((0..41).map(|run| 400 + 10 * run)), &recipe("'recording'", "ridge"));
     assert_eq!(by_chance.evaluation.unwrap().caveats, [""; 0]);
+}
+
+#[test]
+fn a_model_reads_all_of_its_window_whatever_the_size_of_the_set() {
+    let source = "window.length = 4096\nscale.method = 'standard'\nmodel.method = 'ridge'\n\
+                  [[candidates]]\nwindow.length = 512\nfeatures = [{ family = 'band-energies', bands = 8 }]";
+    let late_tone = |run: usize| [hum(50.0, 2048, run), hum([50.0, 300.0][run % 2], 2048, 1000 + run)].concat();
+    // Past 250 recordings, the search has room for only one piece of each.
+    for count in [250, 251, 600] {
+        let labels = Labels::classes(&(0..count).map(|run| ["a", "b"][run % 2]).collect::<Vec<_>>());
+        let training =
+            train(&dataset((0..count).map(late_tone).collect(), labels, None), &Recipe::parse(source, "test").unwrap());
+        assert!(training.evaluation.unwrap().recordings.value() >= 0.9, "{count}");
+        for (run, class) in [(500, "a"), (501, "b")] {
+            let verdict = training.model.predict_samples(&[&late_tone(run)], RATE).unwrap().verdict;
+            assert_eq!(verdict.prediction.to_string(), class, "{count}");
+        }
+    }
 }

@@ -1,6 +1,6 @@
 //! A model's verdicts over time, and what it relies on.
 
-use loadsift::train::Account;
+use loadsift::runtime::Explanation;
 use loadsift::{About, Answer, Answers, Prediction, WindowVerdict, Windowing, rounded};
 
 use super::{Signal, bars};
@@ -88,18 +88,18 @@ fn verdict_row(about: &About, Judged { name, signal, prediction }: &Judged) -> R
 }
 
 /// The shares by channel and by band, where there is a choice of them.
-pub fn reliance_panels(account: &Account) -> impl Iterator<Item = Panel> {
+pub fn reliance_panels(account: &Explanation) -> impl Iterator<Item = Panel> {
     (account.channels.len() > 1).then(|| by_channel(account)).into_iter().chain(by_band(account))
 }
 
-fn by_channel(account: &Account) -> Panel {
+fn by_channel(account: &Explanation) -> Panel {
     let mut channels: Vec<_> = account.channels.iter().map(|one| (one.channel.clone(), one.share)).collect();
     channels.sort_by(|a, b| b.1.total_cmp(&a.1));
     channels.truncate(MOST_CHANNELS);
     shares(&channels).titled("Channels that carry the answer")
 }
 
-fn by_band(account: &Account) -> Option<Panel> {
+fn by_band(account: &Explanation) -> Option<Panel> {
     let name = |from: f64, to: f64| format!("{} to {} Hz", rounded(from), rounded(to));
     let bands: Vec<_> = account.bands.iter().map(|band| (name(band.from_hz, band.to_hz), band.share)).collect();
     (!bands.is_empty()).then(|| shares(&bands).titled("Bands that carry the answer"))

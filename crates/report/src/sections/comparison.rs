@@ -1,6 +1,6 @@
 //! The leaderboard, and a study's further tables.
 
-use loadsift::compare::{self, Chart, Comparison, Line, Row, Table, Unit};
+use loadsift::compare::{self, ChartKind, Comparison, NumberStyle, RecipeScore, StudyTable, TableRow};
 
 use super::summary::{self, badness, clearly_beats, headline};
 use crate::chart::style::{self, Key};
@@ -14,14 +14,14 @@ const MOST_SERIES: usize = 28;
 const HEIGHT: f64 = 260.0;
 
 /// The rows, best first.
-pub fn ranked(comparison: &Comparison) -> Vec<&Row> {
-    let loss = |row: &Row| badness(&row.evaluation.recordings, row.evaluation.recordings.value());
-    let mut rows: Vec<&Row> = comparison.rows.iter().collect();
+pub fn ranked(comparison: &Comparison) -> Vec<&RecipeScore> {
+    let loss = |row: &RecipeScore| badness(&row.evaluation.recordings, row.evaluation.recordings.value());
+    let mut rows: Vec<&RecipeScore> = comparison.rows.iter().collect();
     rows.sort_by(|a, b| loss(a).total_cmp(&loss(b)));
     rows
 }
 
-pub fn winner(best: &Row, others: &[&Row]) -> Answer {
+pub fn winner(best: &RecipeScore, others: &[&RecipeScore]) -> Answer {
     let score = &best.evaluation.recordings;
     let rivals = match others.iter().filter(|row| !clearly_beats(score, &row.evaluation.recordings)).count() {
         _ if others.is_empty() => String::new(),
@@ -32,7 +32,7 @@ pub fn winner(best: &Row, others: &[&Row]) -> Answer {
     Answer::new("Which does best on held-out data?", &headline(score), &words)
 }
 
-pub fn leaderboard(ranked: &[&Row]) -> Option<Section> {
+pub fn leaderboard(ranked: &[&RecipeScore]) -> Option<Section> {
     let (first, shown) = (&ranked.first()?.evaluation, &ranked[..ranked.len().min(MOST_ROWS)]);
     let mut marks = vec![Mark::upright(first.baseline.value())];
     for (y, row) in (0..).map(f64::from).zip(shown) {
@@ -47,15 +47,15 @@ pub fn leaderboard(ranked: &[&Row]) -> Option<Section> {
     let which = if shown.len() < ranked.len() { format!("The best {MOST_ROWS} scores") } else { "Scores".to_owned() };
     let caption = format!("{which} on the same held-out groups, with 95% intervals. The dashed line is guessing.");
 
-    let cells = |row: &&Row| {
+    let cells = |row: &&RecipeScore| {
         let score = &row.evaluation.recordings;
         let numbers = [
             score.format(score.value()),
             summary::interval(score).unwrap_or_else(|| "-".to_owned()),
             score.format(row.evaluation.windows.value()),
             score.format(row.training_score),
-            Unit::Seconds.format(Some(row.train_seconds)),
-            Unit::Seconds.format(Some(row.predict_seconds)),
+            NumberStyle::Seconds.format(Some(row.train_seconds)),
+            NumberStyle::Seconds.format(Some(row.predict_seconds)),
         ];
         [Cell::text(&row.recipe)].into_iter().chain(numbers.map(Cell::number))
     };
@@ -65,16 +65,16 @@ pub fn leaderboard(ranked: &[&Row]) -> Option<Section> {
     Section::new("leaderboard", "The leaderboard", blocks)
 }
 
-pub fn further(table: &Table) -> Option<Section> {
+pub fn further(table: &StudyTable) -> Option<Section> {
     let (rows, columns) = (&table.rows[..table.rows.len().min(MOST_ROWS)], table.columns.len().min(MOST_COLUMNS));
-    let cells = |line: &Line| {
+    let cells = |line: &TableRow| {
         let values = table.columns[..columns].iter().zip(&line.values);
         let values = values.map(|(column, value)| Cell::number(column.unit.format(*value)));
         [Cell::text(&line.name)].into_iter().chain(values).collect::<Vec<_>>()
     };
     let header = [&table.corner].into_iter().chain(table.columns[..columns].iter().map(|column| &column.name));
     let is_cut = rows.len() < table.rows.len() || columns < table.columns.len();
-    let caption = if is_cut { "The start of the table. The option --tables writes all of it." } else { "" };
+    let caption = if is_cut { "The start of the table." } else { "" };
     let numbers = Block::table(caption, header, rows.iter().chain(&table.footer).map(cells));
     let note = (!table.note.is_empty()).then(|| Block::text(&table.note));
     let blocks = note.into_iter().chain(chart(table, rows, columns)).chain([numbers]);
@@ -82,33 +82,33 @@ pub fn further(table: &Table) -> Option<Section> {
 }
 
 /// Draws the columns that have the unit of the first.
-fn chart(table: &Table, rows: &[Line], columns: usize) -> Option<Block> {
+fn chart(table: &StudyTable, rows: &[TableRow], columns: usize) -> Option<Block> {
     let unit = table.columns.first()?.unit;
     let columns: Vec<usize> = (0..columns).filter(|&column| table.columns[column].unit == unit).collect();
     let headings: Vec<&String> = columns.iter().map(|&column| &table.columns[column].name).collect();
     let row_names: Vec<&String> = rows.iter().map(|line| &line.name).collect();
-    let series = if table.chart == Chart::Profiles { &row_names } else { &headings };
+    let series = if table.chart == ChartKind::Profiles { &row_names } else { &headings };
     let mut keys: Vec<Key> = series.iter().take(MOST_SERIES).enumerate().map(|(at, name)| Key::nth(at, name)).collect();
     let label = if let [only] = &keys[..] { &only.name } else { quantity(&table.title) };
-    let values = if unit == Unit::Share { Axis::percent(label) } else { Axis::linear(label) };
+    let values = if unit == NumberStyle::Share { Axis::percent(label) } else { Axis::linear(label) };
     let mut marks = Vec::new();
     let (x, y, height) = match table.chart {
-        Chart::None => return None,
-        Chart::Lines => {
+        ChartKind::None => return None,
+        ChartKind::Lines => {
             for (&column, key) in columns.iter().zip(&keys) {
-                let point = |line: &Line| Some((line.name.parse().ok()?, line.values[column]?));
+                let point = |line: &TableRow| Some((line.name.parse().ok()?, line.values[column]?));
                 marks.extend(Mark::series(rows.iter().filter_map(point).collect(), key));
             }
             (Axis::linear(&table.corner), values, HEIGHT)
         }
-        Chart::Profiles => {
+        ChartKind::Profiles => {
             for (line, key) in rows.iter().zip(&keys) {
                 let values = columns.iter().map(|&column| line.values[column].unwrap_or(f64::NAN));
                 marks.extend(Mark::series((0..).map(f64::from).zip(values).collect(), key));
             }
             (Axis::names("", headings), values, HEIGHT)
         }
-        Chart::Bars => {
+        ChartKind::Bars => {
             keys = keys.iter().map(|key| Key::area(&key.name, key.colour)).collect();
             let thickness = 0.76 / keys.len() as f64;
             for (middle, line) in (0..).map(f64::from).zip(rows) {

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use loadsift::insight::{SizeCurve, SizePoint};
 use loadsift::learn::Surface;
-use loadsift::train::Trial;
+use loadsift::train::CandidateResult;
 use loadsift::{About, Answers, rounded};
 
 use crate::chart::style::{self, Key};
@@ -16,10 +16,10 @@ const MOST_TRIALS: usize = 12;
 /// Along a longer axis of a surface, neighbouring values share a cell.
 const MOST_CELLS: usize = 40;
 
-pub fn section(trials: &[Trial]) -> Option<Section> {
+pub fn section(trials: &[CandidateResult]) -> Option<Section> {
     let mut blocks = Vec::new();
     if trials.len() > 1 {
-        let row = |Trial { choice, loss, .. }: &Trial| {
+        let row = |CandidateResult { choice, loss, .. }: &CandidateResult| {
             let weight = if choice.weight > 0.0 { percent(choice.weight) } else { "-".to_owned() };
             let words = [&choice.features, &choice.stages].map(|words| Cell::paragraph(words));
             words.into_iter().chain([Cell::number(rounded(*loss)), Cell::number(weight)])
@@ -43,7 +43,7 @@ pub fn section(trials: &[Trial]) -> Option<Section> {
 }
 
 /// The loss over the one or two settings that had most values.
-fn surface(trial: &Trial) -> Block {
+fn surface(trial: &CandidateResult) -> Block {
     let surface = &trial.surface;
     let mut axes: Vec<usize> = (0..surface.axes.len()).collect();
     axes.sort_by_key(|&axis| Reverse(surface.axes[axis].values.len()));

@@ -11,17 +11,19 @@ pub struct Column {
     pub channel: Option<usize>,
     /// The band of the signal that it measures, if it has one.
     pub band_hz: Option<(f64, f64)>,
+    /// Whether it is a mode's share of the energy.
+    pub is_mode_energy: bool,
 }
 
 impl Column {
     pub(super) fn named(name: impl Into<String>) -> Self {
-        Self { name: name.into(), channel: None, band_hz: None }
+        Self { name: name.into(), channel: None, band_hz: None, is_mode_energy: false }
     }
 
     /// A column such as `band energy 0-62.5 Hz`.
     pub(super) fn of_band(quantity: &str, band_hz: (f64, f64)) -> Self {
         let name = format!("{quantity} {}-{} Hz", rounded(band_hz.0), rounded(band_hz.1));
-        Self { name, channel: None, band_hz: Some(band_hz) }
+        Self { band_hz: Some(band_hz), ..Self::named(name) }
     }
 
     /// Puts the channels' names in front.

@@ -62,8 +62,9 @@ impl Definition for ModeEnergies {
     }
 
     fn columns<'a>(&'a self, context: Context<'a>) -> Columns<'a> {
-        Columns::per_channel(context.layout, self.modes, |mode| {
-            Column::named(format!("mode {} energy share", mode + 1))
+        Columns::per_channel(context.layout, self.modes, |mode| Column {
+            is_mode_energy: true,
+            ..Column::named(format!("mode {} energy share", mode + 1))
         })
     }
 

@@ -6,8 +6,8 @@ mod outcome;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use loadsift::dataset::{self, Dataset, Spoiler};
-use loadsift::formats::names::listed;
+use loadsift::conventions::names::listed;
+use loadsift::dataset::{self, Dataset, FindingKind};
 
 use self::method::MethodFlags;
 use self::outcome::Outcome;
@@ -72,9 +72,10 @@ fn open(path: &Path, options: &dataset::Options, console: &Console) -> Result<Da
         bail!("{shown}: is a data set; give one of its files");
     }
     let dataset = Dataset::inspected(path, options)?;
-    let is_fatal = |kind| kind == Spoiler::MissingValue || (kind == Spoiler::SampleRate && options.resample.is_some());
+    let is_fatal =
+        |kind| kind == FindingKind::MissingValue || (kind == FindingKind::SampleRate && options.resample.is_some());
     if let Some(finding) = dataset.findings.iter().find(|finding| is_fatal(finding.kind)) {
-        bail!("{finding}");
+        bail!(crate::hints::explain(finding));
     }
     if dataset.recordings.len() > 1 {
         bail!("{shown}: it holds {} recordings, but one is needed", dataset.recordings.len());
@@ -83,7 +84,7 @@ fn open(path: &Path, options: &dataset::Options, console: &Console) -> Result<Da
         bail!("{shown}: it has the channels {}; choose one with --channel", listed(&dataset.channels));
     }
     console.notices(dataset.assumptions());
-    let faults = dataset.findings.iter().filter(|finding| finding.kind != Spoiler::SampleRate);
-    console.notices(&faults.map(ToString::to_string).collect::<Vec<_>>());
+    let faults = dataset.findings.iter().filter(|finding| finding.kind != FindingKind::SampleRate);
+    console.notices(&faults.map(|finding| finding.to_string().into()).collect::<Vec<_>>());
     Ok(dataset)
 }

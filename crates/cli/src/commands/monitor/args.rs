@@ -6,7 +6,6 @@ use std::time::Duration;
 use loadsift::About;
 use loadsift::live::{Hop, Settings};
 
-use super::input::Format;
 use super::mqtt;
 use crate::args::Reading;
 
@@ -15,8 +14,6 @@ Examples:
   loadsift monitor drum.loadsift --replay today.csv
   logger | loadsift monitor drum.loadsift --hop 0.1s --changes
   loadsift monitor drum.loadsift --mqtt mqtts://broker --topic 'rigs/+/torque' --publish loads";
-
-const LEAST_DEFAULT_TIMEOUT: Duration = Duration::from_secs(5);
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -29,9 +26,6 @@ pub struct Args {
     /// Multiply raw samples by this, as from an ADC's counts to the model's unit
     #[arg(long, value_name = "X", requires = "format", allow_negative_numbers = true, value_parser = factor)]
     pub scale: Option<f64>,
-    /// Do not check the rate, or look for gaps, in a time or index column
-    #[arg(long)]
-    pub ignore_time: bool,
     /// Play a recording or a data set at its own speed, in place of standard input
     #[arg(long, value_name = "FILE", conflicts_with_all = ["format", "topic"])]
     pub replay: Option<PathBuf>,
@@ -62,16 +56,31 @@ pub struct Args {
     pub reading: Reading,
 }
 
-impl Args {
-    pub fn settings(&self) -> Settings {
-        Settings { hop: self.hop, debounce: self.debounce, deadband: self.deadband }
-    }
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Format {
+    /// A line for each sample, as in a CSV file
+    Text,
+    /// A block of samples in each line or message
+    Json,
+    /// Little-endian floats, with the channels interleaved
+    F32,
+    /// The same with doubles
+    F64,
+    /// The same with 16-bit integers
+    I16,
+}
 
-    pub fn timeout(&self, about: &About) -> loadsift::Result<Duration> {
-        let seconds = |seconds| Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX);
-        let samples = self.settings().hop(about)?.max(about.window.length());
-        let two_windows = seconds(2.0 * samples as f64 / about.sample_rate / self.speed.unwrap_or(1.0));
-        Ok(self.timeout.map_or(two_windows.max(LEAST_DEFAULT_TIMEOUT), seconds))
+impl Format {
+    pub fn is_raw(self) -> bool {
+        !matches!(self, Self::Text | Self::Json)
+    }
+}
+
+impl Args {
+    pub fn settings(&self, about: &About) -> loadsift::Result<Settings> {
+        let timeout = self.timeout.map(|seconds| Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX));
+        let asked = Settings { hop: self.hop, debounce: self.debounce, deadband: self.deadband, timeout };
+        Ok(Settings { timeout: Some(asked.timeout_at_speed(about, self.speed.unwrap_or(1.0))?), ..asked })
     }
 }
 

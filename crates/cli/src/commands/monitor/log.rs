@@ -13,11 +13,12 @@ const THEN_EVERY: Duration = Duration::from_secs(1);
 const MOST_WAITING: usize = 1000;
 
 #[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
-pub enum Fault {
+pub enum FaultKind {
     BadLine,
     BadMessage,
     MissingSample,
     Gap,
+    MistimedWindow,
     FailedWindow,
     DroppedWindow,
     RefusedMessage,
@@ -25,13 +26,14 @@ pub enum Fault {
     UnsentVerdict,
 }
 
-impl Fault {
+impl FaultKind {
     /// Each kind, with its name in the summary.
-    const NOUNS: [(Self, &str); 9] = [
+    const NOUNS: [(Self, &str); 10] = [
         (Self::BadLine, "bad line"),
         (Self::BadMessage, "bad message"),
         (Self::MissingSample, "missing sample"),
         (Self::Gap, "gap"),
+        (Self::MistimedWindow, "mistimed window"),
         (Self::FailedWindow, "failed window"),
         (Self::DroppedWindow, "dropped window"),
         (Self::RefusedMessage, "refused message"),
@@ -51,7 +53,7 @@ pub struct Log(Mutex<Book>);
 #[derive(Default)]
 struct Book {
     waiting: Vec<Entry>,
-    tallies: BTreeMap<Fault, Tally>,
+    tallies: BTreeMap<FaultKind, Tally>,
 }
 
 #[derive(Default)]
@@ -66,12 +68,12 @@ impl Log {
         self.book().add(Entry::Notice(text.into()));
     }
 
-    pub fn fault(&self, kind: Fault, text: impl FnOnce() -> String) {
+    pub fn fault(&self, kind: FaultKind, text: impl FnOnce() -> String) {
         self.faults(kind, 1, text);
     }
 
     /// Counts several faults under one report.
-    pub fn faults(&self, kind: Fault, count: u64, text: impl FnOnce() -> String) {
+    pub fn faults(&self, kind: FaultKind, count: u64, text: impl FnOnce() -> String) {
         let mut book = self.book();
         let tally = book.tallies.entry(kind).or_default();
         (tally.count, tally.reports) = (tally.count + count, tally.reports + 1);
@@ -89,10 +91,14 @@ impl Log {
         std::mem::take(&mut self.book().waiting)
     }
 
+    /// How many faults of a kind there have been.
+    pub fn count(&self, kind: FaultKind) -> u64 {
+        self.book().tallies.get(&kind).map_or(0, |tally| tally.count)
+    }
+
     /// The name and the count of every kind of fault.
     pub fn counts(&self) -> Vec<(&'static str, u64)> {
-        let book = self.book();
-        Fault::NOUNS.iter().map(|(kind, noun)| (*noun, book.tallies.get(kind).map_or(0, |tally| tally.count))).collect()
+        FaultKind::NOUNS.iter().map(|(kind, noun)| (*noun, self.count(*kind))).collect()
     }
 
     fn book(&self) -> MutexGuard<'_, Book> {

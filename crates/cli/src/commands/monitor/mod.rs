@@ -5,14 +5,14 @@
 //! counted.
 //!
 //! ```text
-//! input ─┐                          ┌─ screen: JSON lines, or the view
-//! replay ├─ feed ── queue ── watch ─┤
-//! mqtt ──┘                          └─ mqtt
+//! input ─┐                           ┌─ screen: JSON lines, or the view
+//! replay ├─ intake ─ queue ── watch ─┤
+//! mqtt ──┘                           └─ mqtt
 //! ```
 
 mod args;
-mod feed;
 mod input;
+mod intake;
 mod line;
 mod log;
 mod mqtt;
@@ -29,22 +29,22 @@ use anyhow::Result;
 use loadsift::{Model, Observer};
 
 pub use self::args::Args;
-use self::feed::Intake;
+use self::intake::Intake;
 use self::replay::Replay;
 use self::screen::Screen;
 use self::stop::Stop;
 use self::watch::Watch;
-use crate::console::Console;
+use crate::console::{AlreadyReported, Console};
 
 pub fn run(args: &Args, console: &Console) -> Result<()> {
     let broker = args.mqtt.broker()?;
     let model = Model::load(&args.model)?;
     if model.about().simulated {
-        console.notice("this model was trained on simulated recordings, and knows nothing of a real machine");
+        console.notice(&crate::show::SIMULATED.into());
     }
     let intake = Arc::new(Intake::new(&model, args)?);
     let replay = args.replay.as_ref().map(|path| Replay::open(&model, path, args, console)).transpose()?;
-    let mut watch = Watch::new(&model, args, &intake, Screen::new(model.about(), args, console))?;
+    let mut watch = Watch::new(&model, &intake, Screen::new(model.about(), args, console))?;
 
     let stop = Stop::on_signals()?;
     let mut link = broker.map(|broker| mqtt::Link::open(broker, &intake)).transpose()?;
@@ -55,6 +55,8 @@ pub fn run(args: &Args, console: &Console) -> Result<()> {
     }
     let outcome = watch.run(&stop, link.as_mut());
     link.into_iter().for_each(mqtt::Link::close);
+    let was_all_refused = watch.was_all_refused();
     watch.summarise(outcome.is_ok());
-    outcome
+    outcome?;
+    if was_all_refused { Err(AlreadyReported.into()) } else { Ok(()) }
 }

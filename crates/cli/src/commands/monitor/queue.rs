@@ -146,7 +146,7 @@ mod tests {
 
     fn put(queue: &Queue, stream: &str, starts: std::ops::Range<u64>) {
         for start in starts {
-            let frame = Frame { start, channels: Vec::new() };
+            let frame = Frame { start, time: 0.0, channels: Vec::new() };
             queue.put(Job { stream: Some(stream.into()), frame, arrived: Instant::now(), dropped: 0 });
         }
     }

@@ -5,10 +5,11 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
+use loadsift::live::{Block, blocks_of};
 use loadsift::{Dataset, Model, dataset};
 
-use super::Args;
-use super::feed::{Intake, Place};
+use super::args::Args;
+use super::intake::Intake;
 use crate::console::Console;
 
 const SECONDS_PER_BLOCK: f64 = 0.01;
@@ -20,29 +21,34 @@ pub struct Replay {
 
 impl Replay {
     pub fn open(model: &Model, path: &Path, args: &Args, console: &Console) -> Result<Self> {
-        let dataset = model.open(&[path.to_owned()], args.reading.options())?;
+        let dataset = Dataset::unlabelled(&[path.to_owned()], &args.reading.options().for_model(model.about()))?;
         console.notices(&dataset.notices);
+        for recording in &dataset.recordings {
+            model.check_clock(recording.length, &recording.clock).with_context(|| recording.name.clone())?;
+        }
         Ok(Self { samples_per_second: dataset.sample_rate * args.speed.unwrap_or(1.0), dataset })
     }
 
-    /// Plays each recording in turn. No window spans two.
+    /// Plays each recording in turn. No window spans two, or a gap in one.
     pub fn play(&self, intake: &Intake) -> Result<()> {
-        let mut feed = intake.feed(None);
+        let mut inlet = intake.inlet(None);
         let copy = |_, channels: &[&[f64]]| Ok::<_, dataset::Error>(channels.iter().map(|all| all.to_vec()).collect());
         for (index, recording) in self.dataset.recordings.iter().enumerate() {
             let channels: Vec<Vec<f64>> = self.dataset.map(&[index], copy)?.remove(0);
-            let block = (SECONDS_PER_BLOCK * self.samples_per_second).ceil() as usize;
-            let block = if feed.takes_recordings() { recording.length } else { block.max(1) };
+            let block = if intake.takes_recordings {
+                usize::MAX
+            } else {
+                (SECONDS_PER_BLOCK * self.samples_per_second).ceil() as usize
+            };
             let began = Instant::now();
-            for start in (0..recording.length).step_by(block) {
-                let end = recording.length.min(start.saturating_add(block));
-                let due = Duration::try_from_secs_f64(end as f64 / self.samples_per_second).unwrap_or(Duration::MAX);
-                thread::sleep(due.saturating_sub(began.elapsed()));
-                let samples: Vec<_> = channels.iter().map(|all| &all[start..end]).collect();
-                feed.interrupt();
-                feed.push_message(&samples, if start == 0 { Place::Unknown } else { Place::Next })
-                    .with_context(|| recording.name.clone())?;
-            }
+            let channels: Vec<&[f64]> = channels.iter().map(Vec::as_slice).collect();
+            let play = |start: usize, block: Block| {
+                let due =
+                    Duration::try_from_secs_f64((start + block.channels[0].len()) as f64 / self.samples_per_second);
+                thread::sleep(due.unwrap_or(Duration::MAX).saturating_sub(began.elapsed()));
+                inlet.push(Block { is_whole: intake.takes_recordings, ..block })
+            };
+            blocks_of(&channels, &recording.clock, block, play).with_context(|| recording.name.clone())?;
         }
         Ok(())
     }

@@ -7,7 +7,7 @@ use loadsift::About;
 use loadsift::live::Frame;
 use serde_json::{Map, Value};
 
-use super::Args;
+use super::args::Args;
 use super::line::Line;
 use super::log::{Entry, Log};
 use super::view::View;

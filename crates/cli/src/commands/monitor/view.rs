@@ -116,14 +116,14 @@ impl<'a> View<'a> {
     }
 
     fn state(&self, track: &Track) -> String {
-        let Some((Update { start, verdict, state: State::Known(state), .. }, latency)) = &track.last else {
+        let Some((Update { time, verdict, state: State::Known(state), .. }, latency)) = &track.last else {
             return format!("{WARNING}{}{WARNING:#}", State::NoSignal);
         };
         let bold = self.class_style(&state.to_string()).1.bold();
         let interval = verdict.interval.map(|[low, high]| format!("{} to {}", rounded(low), rounded(high)));
         let doubt = verdict.confidence.map(show::percent).or(interval).map(|doubt| format!(" ({doubt})"));
         let (state, prediction) = (plain(&state.to_string()), plain(&verdict.prediction.to_string()));
-        let (seconds, doubt) = (*start as f64 / self.about.sample_rate, doubt.unwrap_or_default());
+        let (seconds, doubt) = (time, doubt.unwrap_or_default());
         let warning = if verdict.unfamiliar { format!("  {WARNING}unfamiliar{WARNING:#}") } else { String::new() };
         format!(
             "{bold}{state}{bold:#}{warning}  {DIM}window at {seconds:.1} s: {prediction}{doubt}, in {latency} ms{DIM:#}"

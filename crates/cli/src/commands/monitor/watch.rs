@@ -9,10 +9,9 @@ use loadsift::live::{Debouncer, State};
 use loadsift::{Model, Verdict};
 use rayon::prelude::*;
 
-use super::Args;
-use super::feed::{Intake, of_stream};
+use super::intake::{Intake, of_stream};
 use super::line::{Event, Line};
-use super::log::Fault;
+use super::log::FaultKind;
 use super::mqtt::Link;
 use super::queue::{Job, Name};
 use super::screen::Screen;
@@ -31,20 +30,13 @@ pub struct Watch<'a> {
     screen: Screen<'a>,
     fresh: Debouncer,
     /// The streams that have given a window lately.
-    streams: BTreeMap<Name, Stream>,
+    streams: BTreeMap<Name, Debouncer>,
     windows: u64,
 }
 
-struct Stream {
-    debouncer: Debouncer,
-    heard: Instant,
-    /// The sample after its last window.
-    position: u64,
-}
-
 impl<'a> Watch<'a> {
-    pub fn new(model: &'a Model, args: &Args, intake: &'a Intake, screen: Screen<'a>) -> Result<Self> {
-        let fresh = Debouncer::new(model.about(), &args.settings())?;
+    pub fn new(model: &'a Model, intake: &'a Intake, screen: Screen<'a>) -> Result<Self> {
+        let fresh = Debouncer::new(model.about(), &intake.settings)?;
         Ok(Self { model, intake, screen, fresh, streams: BTreeMap::new(), windows: 0 })
     }
 
@@ -82,11 +74,20 @@ impl<'a> Watch<'a> {
         Ok(())
     }
 
+    /// Whether there was input, but none that the model could take.
+    pub fn was_all_refused(&self) -> bool {
+        let (log, samples) = (&self.intake.log, self.intake.samples.load(Ordering::Relaxed));
+        let refused = log.count(FaultKind::BadLine) + log.count(FaultKind::BadMessage);
+        self.windows == 0 && (log.count(FaultKind::MistimedWindow) > 0 || (samples == 0 && refused > 0))
+    }
+
     /// Tells what is still untold, and the totals unless a failure came before any window.
     pub fn summarise(mut self, ended_well: bool) {
         self.count_dropped();
         let (samples, window) = (self.intake.samples.load(Ordering::Relaxed), self.model.about().window.length());
-        if self.windows == 0 && ended_well {
+        if self.was_all_refused() {
+            self.intake.log.notice("no verdict: all of the input was refused");
+        } else if self.windows == 0 && ended_well {
             self.intake.log.notice(format!("no verdict: the model needs {window} samples in a row"));
         }
         self.screen.close(&self.intake.log);
@@ -95,21 +96,19 @@ impl<'a> Watch<'a> {
         }
     }
 
-    fn follow(&mut self, job: Job, verdict: loadsift::Result<Verdict>, link: Option<&mut Link>) -> Result<()> {
+    fn follow(&mut self, job: Job, verdict: loadsift::runtime::Result<Verdict>, link: Option<&mut Link>) -> Result<()> {
         let Job { stream: name, frame, arrived, dropped } = job;
         let verdict = match verdict {
             Ok(verdict) => verdict,
             Err(error) => {
                 let text = || of_stream(&name, format!("the window at sample {}: {error}", frame.start));
-                self.intake.log.fault(Fault::FailedWindow, text);
+                self.intake.log.fault(FaultKind::FailedWindow, text);
                 return Ok(());
             }
         };
-        let heard = Instant::now();
-        let new = || Stream { debouncer: self.fresh.clone(), heard, position: 0 };
-        let stream = self.streams.entry(name.clone()).or_insert_with(new);
-        (stream.heard, stream.position) = (heard, frame.start.saturating_add(frame.channels[0].len() as u64));
-        let update = stream.debouncer.follow(&frame, verdict);
+        let (heard, debouncer) =
+            (Instant::now(), self.streams.entry(name.clone()).or_insert_with(|| self.fresh.clone()));
+        let update = debouncer.follow(&frame, verdict, self.intake.now());
         self.windows += 1;
         self.screen.signal(frame);
         let latency_ms = (heard - arrived).as_micros() as f64 / 1000.0;
@@ -117,11 +116,11 @@ impl<'a> Watch<'a> {
     }
 
     fn notice_silence(&mut self, mut link: Option<&mut Link>) -> Result<()> {
-        let (Intake { timeout, queue, .. }, now) = (self.intake, Instant::now());
-        let is_silent = |name: &Name, stream: &mut Stream| now - stream.heard > *timeout && !queue.holds(name);
+        let (queue, now) = (&self.intake.queue, self.intake.now());
+        let is_silent = |name: &Name, stream: &mut Debouncer| stream.silent_from(now).is_some() && !queue.holds(name);
         for (name, stream) in self.streams.extract_if(.., is_silent).collect::<Vec<_>>() {
-            if *stream.debouncer.state() != State::NoSignal {
-                self.tell(&name, Event::silence(stream.position), link.as_deref_mut())?;
+            if let Some(position) = stream.silent_from(now).filter(|_| *stream.state() != State::NoSignal) {
+                self.tell(&name, Event::silence(position), link.as_deref_mut())?;
             }
         }
         Ok(())
@@ -137,7 +136,7 @@ impl<'a> Watch<'a> {
         let dropped = self.intake.queue.take_dropped();
         if dropped > 0 {
             let text = || format!("overloaded: dropped {}, oldest first", counted(dropped as usize, "window"));
-            self.intake.log.faults(Fault::DroppedWindow, dropped, text);
+            self.intake.log.faults(FaultKind::DroppedWindow, dropped, text);
         }
     }
 }

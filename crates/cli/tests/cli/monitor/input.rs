@@ -100,7 +100,13 @@ fn bad_lines_are_reported_and_no_window_spans_them() {
     assert_eq!(field(&ended.lines, "start"), [11, 211, 339, 511, 639, 801, 1000, 1128]);
     ended.reports(
         json!({ "windows": 8, "bad_lines": 5, "missing_samples": 1, "gaps": 1 }),
-        &["line 12:", "`oops`", "line 202: `torque` is missing", "line 802 is longer than 8 MiB", "line 1002: a gap"],
+        &[
+            "line 12:",
+            "`oops`",
+            "line 202: `torque` is missing",
+            "line 802 is longer than 8 MiB",
+            "a gap before sample 1000",
+        ],
     );
 }
 
@@ -127,7 +133,7 @@ fn json_blocks_show_their_gaps() {
 }
 
 #[test]
-fn input_without_a_window_ends_well_and_says_why() {
+fn input_without_a_window_says_why() {
     let sandbox = Sandbox::with_model();
     piped(&sandbox, "", "").reports(json!({}), &["128 samples"]);
     piped(&sandbox, "", "no\nnumbers\n").reports(json!({ "bad_lines": 2 }), &["lines 1 to 2", "--format"]);
@@ -170,4 +176,16 @@ fn a_model_of_whole_recordings_takes_each_json_block_as_one() {
     assert_eq!(field(&ended.lines, "prediction"), ["low", "high"]);
     ended.reports(json!({ "windows": 2, "bad_lines": 1 }), &["line 2", "150 to 177"]);
     assert_eq!(field(&piped(&sandbox, "--format f64", raw(&low(3))).lines, "start"), [0, 168]);
+}
+
+#[test]
+fn a_stream_that_is_joined_in_mid_line_has_one_bad_line() {
+    let sandbox = Sandbox::with_model();
+    let body = rows(&low(3), |at, sample| format!("{:.3},{sample:.4}", 12.0 + at as f64 / 1000.0));
+    // What is left of `11.999,0.5312`, and of a row with an exponent.
+    for fragment in ["999,0.5312", ",0.5312", "5312", ".5312", "e-3"] {
+        let ended = piped(&sandbox, "", format!("{fragment}\n{body}"));
+        assert_eq!(field(&ended.lines, "start"), [1, 1 + WINDOW, 1 + 2 * WINDOW], "{fragment}: {}", ended.stderr);
+        ended.reports(json!({ "windows": 3, "bad_lines": 1 }), &["line 1"]);
+    }
 }

@@ -6,6 +6,7 @@ mod mqtt;
 mod running;
 mod security;
 mod timing;
+mod ways_in;
 
 use serde_json::Value;
 

@@ -114,9 +114,11 @@ impl Running {
     fn ended(mut self) -> Ended {
         let status = self.process.status();
         self.said.extend(self.remarks.iter().map(|remark| remark + "\n"));
-        assert_eq!(status, Some(0), "{}", self.said);
         let lines = self.lines.iter().map(|line| serde_json::from_str(&line).unwrap()).collect();
-        Ended { lines, summary: serde_json::from_str(self.said.lines().last().unwrap()).unwrap(), stderr: self.said }
+        let summary: Value = serde_json::from_str(self.said.lines().last().unwrap()).expect(&self.said);
+        let was_all_refused = summary["samples"] == 0 && (summary["bad_lines"] != 0 || summary["bad_messages"] != 0);
+        assert_eq!(status, Some(was_all_refused.into()), "{}", self.said);
+        Ended { lines, summary, stderr: self.said }
     }
 
     fn stderr(&mut self) -> &str {

@@ -3,18 +3,21 @@
 //! ```text
 //! [1.5, 1.6]                                  one channel; a bare number is one sample
 //! [[1.5, 1.6], [0.1, 0.2]]                    a list for each channel, in the model's order
-//! {"torque": [1.5, 1.6], "speed": [9, 9]}     by name
+//! {"torque": [1.5, 1.6], "speed": [9, 9]}     by name, with a list of times or without
 //! {"seq": 7, "samples": …}                    any of those, with "seq", "start" or "sample_rate"
 //! ```
 
-use loadsift::dataset::{match_channels, same_rate};
-use loadsift::formats::names::quoted;
-use loadsift::formats::{Channel, SignalFile};
+use loadsift::conventions::names::quoted;
+use loadsift::dataset::bind_block;
+use loadsift::formats::Channel;
+use loadsift::live::Place;
+use loadsift::runtime::gate::Order;
 use serde_json::{Map, Value};
 
-use super::Block;
-use crate::commands::monitor::feed::{Feed, Intake, Place};
-use crate::commands::monitor::log::Fault;
+use super::message::{Message, check_size};
+use crate::commands::monitor::intake::{Inlet, Intake};
+use crate::commands::monitor::log::FaultKind;
+use crate::hints;
 
 /// The keys of a block that are not channels.
 const SETTINGS: [&str; 3] = ["seq", "start", "sample_rate"];
@@ -34,40 +37,38 @@ fn holds_list(value: &Value) -> bool {
     value.is_array() || value.as_object().is_some_and(|fields| fields.values().any(holds_list))
 }
 
-pub fn read(lines: &[u8], first_line: usize, feed: &mut Feed) {
+pub fn read(lines: &[u8], first_line: usize, inlet: &mut Inlet) {
     let numbered = (first_line..).zip(lines.split(|&byte| byte == b'\n'));
     for (line, text) in numbered.filter(|(_, text)| !text.trim_ascii().is_empty()) {
-        let block = super::decode(text, feed.intake);
-        let taken = block.and_then(|block| feed.push_message(&block.channels, block.place).map_err(|e| e.to_string()));
+        let message = check_size(text).and_then(|()| decode(text, inlet.intake));
+        let taken = message.and_then(|one| one.push(inlet, inlet.intake.takes_recordings).map_err(|e| e.to_string()));
         if let Err(cause) = taken {
-            feed.intake.log.fault(Fault::BadLine, || format!("line {line}: {cause}"));
-            feed.interrupt();
+            inlet.intake.log.fault(FaultKind::BadLine, || format!("line {line}: {cause}"));
+            inlet.interrupt();
         }
     }
 }
 
-pub fn decode(text: &[u8], intake: &Intake) -> Result<Block, String> {
+pub fn decode(text: &[u8], intake: &Intake) -> Result<Message, String> {
     let value: Value = serde_json::from_slice(text).map_err(|error| {
         let start = String::from_utf8_lossy(&text[..text.len().min(40)]);
         let cause = error.to_string().replace("at line 1 column", "at byte");
         format!("expected a JSON block, but got {}: {cause}", quoted(&start))
     })?;
     let Some(fields) = value.as_object() else {
-        return Ok(Block { channels: in_order(&value)?, place: Place::Unknown });
+        return Ok(Message::of(in_order(&value)?));
     };
     if let Some(rate) = fields.get("sample_rate").filter(|rate| !rate.is_null()) {
-        let own = intake.about.sample_rate;
-        if !rate.as_f64().is_some_and(|rate| same_rate(rate, own)) {
-            return Err(format!("the sample rate is {}, but the model was trained at {own} Hz", shown(rate)));
-        }
+        let rate = rate.as_f64().ok_or_else(|| format!("`sample_rate` is in Hz, but is {}", shown(rate)))?;
+        intake.gate().check_rate(rate).map_err(|refusal| refusal.to_string())?;
     }
     let place = count(fields, "start")?.map(Place::Start).or(count(fields, "seq")?.map(Place::Seq));
-    let channels = match fields.get("samples").or(fields.get("channels").filter(|named| named.is_object())) {
+    let message = match fields.get("samples").or(fields.get("channels").filter(|named| named.is_object())) {
         Some(Value::Object(named)) => by_name(named, intake)?,
-        Some(samples) => in_order(samples)?,
+        Some(samples) => Message::of(in_order(samples)?),
         None => by_name(fields, intake)?,
     };
-    Ok(Block { channels, place: place.unwrap_or(Place::Unknown) })
+    Ok(Message { place: place.unwrap_or(Place::Unknown), ..message })
 }
 
 fn count(fields: &Map<String, Value>, key: &str) -> Result<Option<u64>, String> {
@@ -82,22 +83,29 @@ fn in_order(value: &Value) -> Result<Vec<Vec<f64>>, String> {
     }
 }
 
-/// Names are matched as a file's are. But the keys of an object have no order to fall back on.
-fn by_name(fields: &Map<String, Value>, intake: &Intake) -> Result<Vec<Vec<f64>>, String> {
-    let (given, own) = (intake.reading.channels.as_deref(), &intake.about.channels);
-    if let Some(exact) = given.unwrap_or(own).iter().map(|name| fields.get(name)).collect::<Option<Vec<_>>>() {
-        return exact.into_iter().map(samples).collect();
-    }
+/// Keys have no order to fall back on. One that the model does not need may hold anything.
+fn by_name(fields: &Map<String, Value>, intake: &Intake) -> Result<Message, String> {
     let has_lists = fields.values().any(Value::is_array);
-    let is_channel = |(name, value): &(&String, &Value)| {
-        !SETTINGS.contains(&name.as_str()) && if has_lists { value.is_array() } else { value.is_number() }
+    let is_column = |(name, value): &(&String, &Value)| {
+        !SETTINGS.contains(&name.as_str())
+            && if has_lists { value.is_array() } else { value.is_number() || value.is_null() }
     };
-    let (names, values): (Vec<_>, Vec<_>) = fields.iter().filter(is_channel).unzip();
-    let channels = names.iter().map(|name| Channel::new(*name, Vec::new())).collect();
-    let wanted = Some(given.unwrap_or(own));
-    let (columns, _) = match_channels(&SignalFile { channels, ..SignalFile::default() }, wanted, own)
-        .map_err(|cause| format!("{cause}; give the samples as `samples`, or name them with --channels"))?;
-    columns.into_iter().map(|column| samples(values[column])).collect()
+    let (mut columns, mut flaws) = (Vec::new(), Vec::new());
+    for (name, value) in fields.iter().filter(is_column) {
+        let parsed = samples(value);
+        flaws.push(parsed.as_ref().err().cloned());
+        columns.push(Channel::new(name, parsed.unwrap_or_default()));
+    }
+    let bound =
+        bind_block(intake.gate(), &columns, Order::Keys, &intake.reading).map_err(|cause| hints::explain(&cause))?;
+    if let Some(flaw) = bound.places.iter().find_map(|&place| flaws[place].take()) {
+        return Err(flaw);
+    }
+    let mut take = |place: usize| std::mem::take(&mut columns[place].samples);
+    let channels: Vec<_> = bound.places.iter().map(|&place| take(place)).collect();
+    // A time that is not one for each sample is the block's own.
+    let stamps = bound.time.map(|(place, seconds)| (take(place), seconds));
+    Ok(Message { stamps: stamps.filter(|(values, _)| values.len() == channels[0].len()), ..Message::of(channels) })
 }
 
 /// A null is a missing sample.

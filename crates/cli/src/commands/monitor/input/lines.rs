@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 
-use super::MOST_BYTES;
+use super::message::MOST_BYTES;
 
 pub const READ_BYTES: usize = 64 << 10;
 

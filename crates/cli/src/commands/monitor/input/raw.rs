@@ -5,9 +5,10 @@ use std::io::Read;
 use anyhow::Result;
 
 use super::lines::{READ_BYTES, read_some};
-use super::{Block, Format};
-use crate::commands::monitor::feed::{Feed, Intake, Place};
-use crate::commands::monitor::log::Fault;
+use super::message::Message;
+use crate::commands::monitor::args::Format;
+use crate::commands::monitor::intake::{Inlet, Intake};
+use crate::commands::monitor::log::FaultKind;
 
 pub struct Raw {
     format: Format,
@@ -21,7 +22,7 @@ impl Raw {
         Some(Self { format, channels: intake.about.channels.len(), scale: intake.scale })
     }
 
-    pub fn decode(&self, bytes: &[u8]) -> Result<Block, String> {
+    pub fn decode(&self, bytes: &[u8]) -> Result<Message, String> {
         let step = self.bytes_per_step();
         if !bytes.len().is_multiple_of(step) {
             return Err(format!("it has {} bytes, but each sample of all channels takes {step}", bytes.len()));
@@ -31,19 +32,19 @@ impl Raw {
             Format::F32 => self.split(bytes, |value| f32::from_le_bytes(value).into()),
             _ => self.split(bytes, f64::from_le_bytes),
         };
-        Ok(Block { channels, place: Place::Unknown })
+        Ok(Message::of(channels))
     }
 
-    pub fn read(&self, mut input: impl Read, feed: &mut Feed) -> Result<()> {
+    pub fn read(&self, mut input: impl Read, inlet: &mut Inlet) -> Result<()> {
         let (mut scratch, mut held) = (vec![0; READ_BYTES], Vec::new());
         while let new @ [_, ..] = read_some(&mut input, &mut scratch)? {
             held.extend(new);
             let whole = held.len() - held.len() % self.bytes_per_step();
-            feed.push(&self.decode(&held[..whole]).map_err(anyhow::Error::msg)?.channels, Place::Unknown)?;
+            self.decode(&held[..whole]).map_err(anyhow::Error::msg)?.push(inlet, false)?;
             held.drain(..whole);
         }
         if let Err(cause) = self.decode(&held) {
-            feed.lose(0, Fault::MissingSample, || format!("the last sample is cut short: {cause}"));
+            inlet.lose(0, FaultKind::MissingSample, || format!("the last sample is cut short: {cause}"));
         }
         Ok(())
     }

@@ -8,15 +8,15 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
-use loadsift::formats::names::quoted;
+use loadsift::conventions::names::quoted;
 use rumqttc::{
     Client, ConnectReturnCode, ConnectionError, Event, Outgoing, Packet, QoS, SubscribeReasonCode, TlsError,
 };
 
 use super::broker::Broker;
 use super::streams::Streams;
-use crate::commands::monitor::feed::Intake;
-use crate::commands::monitor::log::Fault;
+use crate::commands::monitor::intake::Intake;
+use crate::commands::monitor::log::FaultKind;
 
 const FIRST_WAIT: Duration = Duration::from_millis(250);
 const LONGEST_WAIT: Duration = Duration::from_secs(16);
@@ -52,7 +52,7 @@ pub fn keep(broker: &Broker, intake: &Intake, clients: &SyncSender<Client>) -> R
             End::Closed => return Ok(()),
             End::Refused(cause) if !was_reached => bail!("{name}: {cause}"),
             End::Failed(cause) | End::Refused(cause) => {
-                intake.log.fault(Fault::FailedConnection, || format!("{name}: {cause}; trying again in {wait:?}"));
+                intake.log.fault(FaultKind::FailedConnection, || format!("{name}: {cause}; trying again in {wait:?}"));
             }
         }
         streams.interrupt();

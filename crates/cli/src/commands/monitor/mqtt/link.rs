@@ -13,9 +13,9 @@ use serde_json::json;
 use super::broker::Broker;
 use super::connection;
 use super::topics::Topics;
-use crate::commands::monitor::feed::Intake;
+use crate::commands::monitor::intake::Intake;
 use crate::commands::monitor::line::Line;
-use crate::commands::monitor::log::Fault;
+use crate::commands::monitor::log::FaultKind;
 
 /// How long the last messages may take to leave.
 const GOODBYE: Duration = Duration::from_secs(5);
@@ -70,7 +70,7 @@ impl Link {
         }
         let verdict = serde_json::to_vec(line)?;
         if self.client.as_ref().is_none_or(|client| client.publish(topic, QoS::AtMostOnce, false, verdict).is_err()) {
-            self.intake.log.fault(Fault::UnsentVerdict, || "a verdict was not published: no connection".to_owned());
+            self.intake.log.fault(FaultKind::UnsentVerdict, || "a verdict was not published: no connection".to_owned());
         }
         Ok(())
     }

@@ -9,7 +9,7 @@
 //! Classes never go into a topic, and a stream's name goes only at the end, so neither can stand for another topic.
 
 use anyhow::{Result, ensure};
-use loadsift::formats::names::quoted;
+use loadsift::conventions::names::quoted;
 
 const MOST_BYTES: usize = 1024;
 

@@ -1,0 +1,100 @@
+//! What the user says about a data set, and what a model needs of it.
+
+use std::str::FromStr;
+
+use loadsift_formats::ReadOptions;
+use loadsift_runtime::gate::Gate;
+use loadsift_runtime::{About, Answers, Task};
+use serde::{Deserialize, Serialize};
+
+/// What the user says about a data set.
+#[derive(Debug, Default, Clone, Serialize, Deserialize)]
+pub struct Options {
+    /// The column to predict. It may be left out where there is only one.
+    pub target: Option<String>,
+    /// Whether the target holds classes or numbers. By default this is inferred.
+    pub task: Option<Task>,
+    /// The channels to take from every file, in this order.
+    pub channels: Option<Vec<String>>,
+    /// Hertz, for files that state no rate.
+    pub sample_rate: Option<f64>,
+    /// A regular expression whose first capture, or whole match, in a file's path is its group.
+    pub group_from: Option<String>,
+    /// The column of a manifest or table that holds the groups, if it is not called `group`.
+    pub group_by: Option<String>,
+    /// Hertz, to which every recording is resampled.
+    pub resample: Option<f64>,
+    /// Whether to take the samples as they lie, whatever a time column says.
+    pub ignore_time: bool,
+    /// What a model needs of the recordings.
+    pub expect: Option<Expected>,
+    /// How a single table holds its recordings. By default this is inferred.
+    pub layout: Option<Layout>,
+    /// The decimal mark, time unit, encoding, sheet and lines to skip of the signal files.
+    pub read: ReadOptions,
+}
+
+/// What a model was trained on.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Expected {
+    /// Its channels, with their units and rate.
+    pub gate: Gate,
+    /// Its window, in samples.
+    pub window: usize,
+    /// The name of its target.
+    pub target: String,
+    /// The answers that it can give.
+    pub answers: Answers,
+}
+
+impl Options {
+    /// The same for recordings that go to the model that `about` describes. Labels are then read as its target.
+    pub fn for_model(self, about: &About) -> Self {
+        let (target, answers) = (about.target.clone(), about.answers.clone());
+        let expect = Expected { gate: about.gate(), window: about.window.length(), target, answers };
+        Self { task: Some(about.answers.task()), expect: Some(expect), ..self }
+    }
+
+    /// The name of the target, if the user or the model gives one.
+    pub(crate) fn wanted_target(&self, purpose: Purpose) -> Option<&str> {
+        let of_model = self.expect.as_ref().filter(|_| purpose == Purpose::Study).map(|model| &*model.target);
+        self.target.as_deref().or(of_model)
+    }
+
+    /// The rate of the data set, if the model or the user sets it.
+    pub(crate) fn common_rate(&self) -> Option<f64> {
+        self.expect.as_ref().and_then(|model| model.gate.sample_rate).or(self.resample)
+    }
+}
+
+/// How one table holds many recordings.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Layout {
+    /// Each row is a signal.
+    Rows,
+    /// Each column is a signal, and each unbroken stretch with one label is a recording.
+    Log,
+}
+
+impl FromStr for Layout {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text {
+            "rows" => Ok(Self::Rows),
+            "log" => Ok(Self::Log),
+            _ => Err(format!("expected `rows` or `log`, got `{text}`")),
+        }
+    }
+}
+
+/// What a data set is opened for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Purpose {
+    /// Training or scoring: there must be a target.
+    Study,
+    /// Predicting or computing features: there is a target only if one is named, and nothing is checked for a study.
+    Apply,
+    /// Describing: what would stop a study is a finding, not an error.
+    Inspect,
+}

@@ -1,0 +1,110 @@
+//! A finished model on a data set: its verdicts, and its score.
+
+use loadsift_conventions::units::Heading;
+use loadsift_data::{Dataset, Target, Values, spelling_key};
+use loadsift_runtime::gate::{Order, check_unit};
+use loadsift_runtime::{Answer, Model, Prediction};
+
+use crate::error::{Error, Result};
+use crate::evaluation::{Case, Evaluation, Judged};
+use crate::extraction::{caveat_on_unused, window_count};
+use crate::observer::Observer;
+
+/// The recordings of `dataset` that `model` can judge, and why it can judge none of the others.
+pub fn suitable(model: &Model, dataset: &Dataset) -> (Dataset, Vec<Error>) {
+    let (mut kept, mut refusals) = (Vec::new(), Vec::new());
+    for (index, recording) in dataset.recordings.iter().enumerate() {
+        match model.windows(recording.length, &recording.clock) {
+            Ok(_) => kept.push(index),
+            Err(error) => refusals.push(Error::from(error).within(&recording.name)),
+        }
+    }
+    (dataset.subset(&kept), refusals)
+}
+
+/// The verdicts of `model` on each recording of `dataset`.
+///
+/// A data set that was opened [for the model](loadsift_data::Options::for_model) has only the channels that it needs.
+pub fn predict(model: &Model, dataset: &Dataset, observer: &dyn Observer) -> Result<Vec<Prediction>> {
+    let offered =
+        dataset.channels.iter().zip(&dataset.units).map(|(name, unit)| Heading { name, unit: unit.as_deref() });
+    let binding = model.about().gate().bind(&offered.collect::<Vec<_>>(), Order::Columns);
+    let binding = binding.map_err(|error| Error::from(error).within("the data set"))?;
+    let within = |index: usize| move |error| Error::from(error).within(&dataset.recordings[index].name);
+
+    let mut windows = 0;
+    for (index, recording) in dataset.recordings.iter().enumerate() {
+        windows += model.windows(recording.length, &recording.clock).map_err(within(index))?.len();
+    }
+    observer.begin("Predicting", windows);
+    let go_on = || {
+        observer.advance();
+        observer.check().is_ok()
+    };
+    dataset.map(&(0..dataset.recordings.len()).collect::<Vec<_>>(), |index, channels| {
+        let channels: Vec<&[f64]> = binding.places.iter().map(|&place| channels[place]).collect();
+        model.predict_recording(&channels, &dataset.recordings[index].clock, &go_on).map_err(within(index))
+    })
+}
+
+/// Scores `model` on the labelled recordings of `dataset`.
+pub fn evaluate(model: &Model, dataset: &Dataset, observer: &dyn Observer) -> Result<Evaluation> {
+    let window = model.about().window;
+    let holds_window = |&index: &usize| window_count(window, &dataset.recordings[index]) > 0;
+    let used: Vec<usize> = (0..dataset.recordings.len()).filter(holds_window).collect();
+    let Some(caveat) = caveat_on_unused(window, dataset).filter(|_| !used.is_empty()) else {
+        return evaluate_all(model, dataset, observer);
+    };
+    let mut evaluation = evaluate_all(model, &dataset.subset(&used), observer)?;
+    evaluation.caveats.push(caveat);
+    Ok(evaluation)
+}
+
+fn evaluate_all(model: &Model, dataset: &Dataset, observer: &dyn Observer) -> Result<Evaluation> {
+    let (known, wanted) = (&model.about().answers, &model.about().target);
+    let target = dataset.target.as_ref().filter(|target| target.values.task() == known.task());
+    let Target { name, values } = target.ok_or_else(|| Error::OtherTarget(wanted.clone()))?;
+    check_unit(Heading::of(name), Heading::of(wanted), "the model")?;
+    let position =
+        |classes: &[String], name: &str| classes.iter().position(|class| spelling_key(class) == spelling_key(name));
+    if let Values::Classes { names, .. } = values
+        && names.iter().all(|name| position(known.classes(), name).is_none())
+    {
+        return Err(Error::OtherClasses { labels: names.clone(), classes: known.classes().to_vec() });
+    }
+    let predictions = predict(model, dataset, observer)?;
+    let seen = predictions.iter().filter(|prediction| prediction.trained_on).count();
+
+    let mut classes = known.classes().to_vec();
+    let mut as_the_model_spells = |truth: Answer| {
+        let Answer::Class(name) = &truth else { return truth };
+        let known = position(&classes, name).map(|at| classes[at].clone());
+        classes.extend(known.is_none().then(|| name.clone()));
+        known.map_or(truth, Answer::Class)
+    };
+    let mut judged = Vec::new();
+    for (index, (recording, prediction)) in dataset.recordings.iter().zip(predictions).enumerate() {
+        let case = Case {
+            name: recording.name.clone(),
+            group: dataset.groups[recording.group].clone(),
+            truth: as_the_model_spells(values.truth(index)),
+            prediction: prediction.verdict.prediction,
+        };
+        let windows = prediction.windows.into_iter().map(|window| window.verdict.prediction).collect();
+        judged.push(Judged { case, windows });
+    }
+
+    let mut evaluation = Evaluation::new(judged, &classes, dataset);
+    if seen > 0 {
+        let all = dataset.recordings.len();
+        evaluation
+            .caveats
+            .push(format!("The model was trained on {seen} of these {all} recordings, so this score flatters it."));
+    }
+    if let strangers @ [_, ..] = &classes[known.classes().len()..] {
+        evaluation
+            .caveats
+            .push(format!("The model has never seen `{}`, so those count as wrong.", strangers.join("`, `")));
+    }
+    Ok(evaluation)
+}

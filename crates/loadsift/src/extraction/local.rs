@@ -1,0 +1,96 @@
+//! Reading windows and extracting their features in this process.
+
+use loadsift_data::Dataset;
+use loadsift_learn::Matrix;
+use loadsift_runtime::Windowing;
+use loadsift_runtime::doubt::BandLevels;
+use loadsift_runtime::features::WindowExtractor;
+use loadsift_runtime::window::{cut, fingerprint};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::window::Window;
+use crate::error::{Error, Result};
+use crate::observer::Observer;
+
+/// An extractor, and how many of each window's pieces it is to read.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub(crate) struct Sampler {
+    pub extractor: WindowExtractor,
+    pub rows_per_window: usize,
+}
+
+/// A recording's fingerprint, and the levels of each of its windows.
+pub(crate) type Digest = (u64, Vec<BandLevels>);
+
+impl Sampler {
+    /// One that reads every piece, as a model does.
+    pub fn complete(extractor: WindowExtractor) -> Self {
+        Self { rows_per_window: extractor.piece_count(), extractor }
+    }
+
+    pub fn width(&self) -> usize {
+        self.extractor.extractor.width()
+    }
+
+    /// Rough nanoseconds for one window.
+    pub fn work(&self) -> f64 {
+        self.rows_per_window as f64 * self.extractor.extractor.work()
+    }
+}
+
+/// Applies `each` to every window in parallel, reading each file once. `windows` are in order of recording.
+pub(crate) fn map_windows<T: Send>(
+    dataset: &Dataset,
+    windows: &[Window],
+    observer: &dyn Observer,
+    each: impl Fn(&[&[f64]]) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    let mut recordings: Vec<usize> = windows.iter().map(|window| window.recording).collect();
+    recordings.dedup();
+    let results = dataset.map(&recordings, |recording, channels| {
+        let visit = |window: &Window| {
+            observer.check()?;
+            each(&cut(channels, &window.span)).inspect(|_| observer.advance())
+        };
+        let results: Result<Vec<T>> = windows[Window::of_recording(windows, recording)].par_iter().map(visit).collect();
+        results.map_err(|error: Error| error.within(&dataset.recordings[recording].name))
+    })?;
+    Ok(results.into_iter().flatten().collect())
+}
+
+/// One table for each sampler, with the rows of each window in turn.
+pub(super) fn features(
+    dataset: &Dataset,
+    windows: &[Window],
+    samplers: &[Sampler],
+    observer: &dyn Observer,
+) -> Result<Vec<Matrix>> {
+    let read = |window: &[&[f64]]| {
+        let block = |sampler: &Sampler| sampler.extractor.extract_some(window, sampler.rows_per_window);
+        Ok(samplers.iter().map(block).collect::<Result<Vec<_>, _>>()?)
+    };
+    let mut by_window: Vec<_> =
+        map_windows(dataset, windows, observer, read)?.into_iter().map(Vec::into_iter).collect();
+    // Each sampler's blocks are freed as its table is made, so only one table is ever held twice.
+    let table = |sampler: &Sampler| {
+        let blocks: Vec<Matrix> = by_window.iter_mut().filter_map(Iterator::next).collect();
+        Matrix::from_rows(sampler.width(), blocks.iter().flat_map(Matrix::iter_rows))
+    };
+    Ok(samplers.iter().map(table).collect())
+}
+
+/// One for each recording of the data set.
+pub(super) fn digests(
+    dataset: &Dataset,
+    windows: &[Window],
+    windowing: Windowing,
+    observer: &dyn Observer,
+) -> Result<Vec<Digest>> {
+    dataset.map(&(0..dataset.recordings.len()).collect::<Vec<_>>(), |recording, channels| {
+        observer.check()?;
+        let own = windows[Window::of_recording(windows, recording)].iter();
+        let levels = own.map(|window| BandLevels::of(&cut(channels, &window.span), windowing));
+        Ok((fingerprint(channels), levels.collect::<Result<_, _>>()?))
+    })
+}

@@ -1,0 +1,82 @@
+//! What every job on a data set shares: its options, its observer, and the features made so far.
+
+use std::fmt;
+use std::sync::{Mutex, PoisonError};
+
+use loadsift_data::{Dataset, Target};
+
+use crate::error::{Error, Result};
+use crate::extraction::{Executor, Extraction, FeatureSet, FeatureSpec, Window};
+use crate::observer::Observer;
+use crate::recipe::Length;
+
+/// How to train, beyond what the recipe says.
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// Seeds every random choice. The same seed gives the same model.
+    pub seed: u64,
+    /// Whether to score the recipe on outer folds, which takes about five more fits.
+    pub evaluate: bool,
+    /// The longest window that the model may use.
+    pub window: Option<Length>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { seed: 0, evaluate: true, window: None }
+    }
+}
+
+/// Trains recipes on one data set. Features that recipes share are computed once.
+pub struct Trainer<'a> {
+    pub(crate) dataset: &'a Dataset,
+    pub(crate) options: Options,
+    pub(crate) observer: &'a dyn Observer,
+    pub(crate) executor: Option<&'a dyn Executor>,
+    made: Mutex<Vec<(Vec<Window>, FeatureSpec, FeatureSet)>>,
+}
+
+impl<'a> Trainer<'a> {
+    /// A trainer that reports to `observer`.
+    pub fn new(dataset: &'a Dataset, options: Options, observer: &'a dyn Observer) -> Self {
+        Self { dataset, options, observer, executor: None, made: Mutex::default() }
+    }
+
+    /// Has `executor`, if there is one, read the recordings and extract their features. The model is the same.
+    pub fn with_executor(self, executor: Option<&'a dyn Executor>) -> Self {
+        Self { executor, ..self }
+    }
+
+    pub(crate) fn target(&self) -> Result<&'a Target> {
+        self.dataset.target.as_ref().ok_or(Error::NoTarget)
+    }
+
+    /// Reads the data set without counting toward the stage in progress.
+    pub(crate) fn extraction(&self) -> Extraction<'a> {
+        Extraction { dataset: self.dataset, executor: self.executor, observer: self.observer, is_counted: false }
+    }
+
+    /// The features of `windows` for each spec that is not fitted, and so depends on its window alone.
+    pub(crate) fn unfitted_sets(&self, windows: &[Window], specs: &[FeatureSpec]) -> Result<Vec<Option<FeatureSet>>> {
+        // The lock is never held across parallel work, in which this thread might take up another recipe.
+        let made = || self.made.lock().unwrap_or_else(PoisonError::into_inner);
+        let find = |wanted: &FeatureSpec| {
+            made().iter().find(|(own, spec, _)| spec == wanted && own == windows).map(|(.., set)| set.clone())
+        };
+        let missing: Vec<&FeatureSpec> =
+            specs.iter().filter(|spec| !spec.is_fitted() && find(spec).is_none()).collect();
+        if !missing.is_empty() {
+            self.observer.begin("Extracting features", windows.len());
+        }
+        let samplers = missing.iter().map(|spec| spec.sampler(self.dataset, &[], self.options.seed));
+        let sets = self.extraction().counted().sets(windows, samplers.collect::<Result<_>>()?)?;
+        made().extend(missing.into_iter().zip(sets).map(|(spec, set)| (windows.to_vec(), spec.clone(), set)));
+        Ok(specs.iter().map(find).collect())
+    }
+}
+
+impl fmt::Debug for Trainer<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Trainer").field("options", &self.options).finish_non_exhaustive()
+    }
+}

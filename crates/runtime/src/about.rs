@@ -1,0 +1,94 @@
+//! What a model says of itself.
+
+use serde::{Deserialize, Serialize};
+
+use crate::gate::Gate;
+use crate::score::Score;
+use crate::verdict::Answers;
+use crate::window::Windowing;
+
+/// What a model takes, what it answers, and where it came from.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct About {
+    /// The name of its recipe.
+    pub recipe: String,
+    /// The recipe, as TOML.
+    pub recipe_source: String,
+    /// The seed that it was trained with.
+    pub seed: u64,
+    /// The version of loadsift that trained it.
+    pub version: String,
+    /// The name of what it predicts.
+    pub target: String,
+    /// The answers that it can give.
+    pub answers: Answers,
+    /// The type that its classes had before they were written as text, such as Python's `int`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub label_type: Option<String>,
+    /// The channels that it takes, in order.
+    pub channels: Vec<String>,
+    /// The unit of each, where the training files stated one.
+    pub units: Vec<Option<String>>,
+    /// The rate that it takes, in Hz.
+    pub sample_rate: f64,
+    /// What it takes as a window.
+    pub window: Windowing,
+    /// How many recordings it was trained on.
+    pub recordings: usize,
+    /// Whether those were simulated.
+    pub simulated: bool,
+    /// Its score by recording on held-out groups, if it was scored.
+    pub score: Option<Score>,
+    /// What it is made of, and what it relies on.
+    pub account: Explanation,
+}
+
+impl About {
+    /// What an input must pass to reach the model.
+    pub fn gate(&self) -> Gate {
+        let (channels, units) = (self.channels.clone(), self.units.clone());
+        Gate { channels, units, sample_rate: Some(self.sample_rate), owner: "the model".to_owned() }
+    }
+}
+
+/// What a model is made of, and the importance of each channel and band.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Explanation {
+    /// Its pipelines, heaviest first.
+    pub members: Vec<MemberSummary>,
+    /// Each channel's share; they sum to 1 unless nothing moves the answer.
+    pub channels: Vec<ChannelShare>,
+    /// Each octave's share among the features that belong to a frequency. Empty where there are none.
+    pub bands: Vec<BandShare>,
+}
+
+/// One pipeline with its settings chosen.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct MemberSummary {
+    /// Its features, in words.
+    pub features: String,
+    /// Its learning stages, in words.
+    pub stages: String,
+    /// Its weight in the model.
+    pub weight: f64,
+}
+
+/// How much the answer rests on one channel.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct ChannelShare {
+    /// The channel, or "between channels".
+    pub channel: String,
+    /// From 0 to 1.
+    pub share: f64,
+}
+
+/// How much the answer rests on one band.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct BandShare {
+    /// Its lower edge.
+    pub from_hz: f64,
+    /// Its upper edge.
+    pub to_hz: f64,
+    /// From 0 to 1.
+    pub share: f64,
+}

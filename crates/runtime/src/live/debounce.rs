@@ -1,0 +1,140 @@
+//! The debounced state, which one odd window does not move.
+//!
+//! The first window sets it. A class then stands until none of the last few windows names it, and gives way to the
+//! commonest of them. A number follows their median, in steps wider than a deadband.
+
+use std::collections::VecDeque;
+use std::fmt;
+use std::time::Duration;
+
+use serde::{Serialize, Serializer};
+
+use super::cutter::Frame;
+use super::settings::Settings;
+use crate::about::About;
+use crate::error::Result;
+use crate::verdict::{Answer, Verdict};
+
+const NO_SIGNAL: &str = "no signal";
+
+/// What the machine is taken to be doing. It is serialised as a class, a number or `"no signal"`.
+#[derive(Clone, Debug, PartialEq)]
+pub enum State {
+    /// No window has come yet, or the sensor is silent or stuck at one value.
+    NoSignal,
+    /// The answer of the last few windows.
+    Known(Answer),
+}
+
+/// The verdict on one window of a stream, and the state after it.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Update {
+    /// The window's first sample, counted from the start of the stream.
+    pub start: u64,
+    /// The time of that sample in seconds: by its stamp, or else from the start of the stream.
+    pub time: f64,
+    /// What the model says of this window alone.
+    #[serde(flatten)]
+    pub verdict: Verdict,
+    /// The debounced state.
+    pub state: State,
+    /// Whether this window changed the state. The first one always does.
+    pub changed: bool,
+}
+
+/// Keeps the state of one stream.
+#[derive(Clone, Debug)]
+pub struct Debouncer {
+    windows: usize,
+    deadband: Option<f64>,
+    recent: VecDeque<Answer>,
+    stuck_for: usize,
+    timeout: Duration,
+    /// When the last window was judged, and the sample after it.
+    last: Option<(Duration, u64)>,
+    state: State,
+}
+
+impl Debouncer {
+    /// A debouncer for the model that `about` describes, with no signal yet.
+    pub fn new(about: &About, settings: &Settings) -> Result<Self> {
+        let (windows, deadband) = (settings.debounce(about)?, settings.deadband()?);
+        let (timeout, recent) = (settings.timeout(about)?, VecDeque::new());
+        Ok(Self { windows, deadband, recent, stuck_for: 0, timeout, last: None, state: State::NoSignal })
+    }
+
+    /// Takes the verdict on the stream's next window, at the time `now`.
+    pub fn follow(&mut self, frame: &Frame, verdict: Verdict, now: Duration) -> Update {
+        let before = self.state.clone();
+        // A flat signal that training saw too, as from a machine at rest, is a signal.
+        if verdict.unfamiliar && frame.is_flat() {
+            self.stuck_for += 1;
+            if self.stuck_for >= self.windows {
+                self.silence();
+            }
+        } else {
+            self.stuck_for = 0;
+            if self.recent.len() == self.windows {
+                self.recent.pop_front();
+            }
+            self.recent.push_back(verdict.prediction.clone());
+            self.state = State::Known(self.settle(&verdict));
+        }
+        let end = frame.start.saturating_add(frame.channels.first().map_or(0, Vec::len) as u64);
+        let changed = self.last.replace((now, end)).is_none() || self.state != before;
+        Update { start: frame.start, time: frame.time, verdict, state: self.state.clone(), changed }
+    }
+
+    /// The sample after the last window, if that window is longer ago than the timeout.
+    pub fn silent_from(&self, now: Duration) -> Option<u64> {
+        self.last.filter(|(then, _)| now.saturating_sub(*then) > self.timeout).map(|(_, end)| end)
+    }
+
+    /// Turns the state to [`State::NoSignal`], and forgets the windows before.
+    pub fn silence(&mut self) {
+        self.recent.clear();
+        self.state = State::NoSignal;
+    }
+
+    /// The state after the last window.
+    pub fn state(&self) -> &State {
+        &self.state
+    }
+
+    fn settle(&self, latest: &Verdict) -> Answer {
+        match &self.state {
+            State::NoSignal => latest.prediction.clone(),
+            State::Known(Answer::Number(held)) => {
+                let mut numbers: Vec<f64> = self.recent.iter().filter_map(Answer::number).collect();
+                numbers.sort_unstable_by(f64::total_cmp);
+                // Of two middle values the nearer is taken, so that an odd second window does not count for half.
+                let median = held.max(numbers[(numbers.len() - 1) / 2]).min(numbers[numbers.len() / 2]);
+                let deadband = self.deadband.or(latest.interval.map(|[low, high]| (high - low) / 4.0));
+                Answer::Number(if (median - held).abs() > deadband.unwrap_or(0.0) { median } else { *held })
+            }
+            State::Known(held) if self.recent.iter().rev().any(|class| class == held) => held.clone(),
+            State::Known(_) => {
+                let votes = |class: &&Answer| self.recent.iter().filter(|other| other == class).count();
+                self.recent.iter().max_by_key(votes).unwrap_or(&latest.prediction).clone()
+            }
+        }
+    }
+}
+
+impl fmt::Display for State {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NoSignal => out.pad(NO_SIGNAL),
+            Self::Known(answer) => answer.fmt(out),
+        }
+    }
+}
+
+impl Serialize for State {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::NoSignal => serializer.serialize_str(NO_SIGNAL),
+            Self::Known(answer) => answer.serialize(serializer),
+        }
+    }
+}

@@ -1,0 +1,220 @@
+//! A trained model: the whole path from samples to a verdict.
+
+use std::fmt;
+
+use loadsift_conventions::clock::Clock;
+use loadsift_learn::Pipeline;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::about::About;
+use crate::doubt::{BandLevels, Calibration, Doubt};
+use crate::error::{Error, Result};
+use crate::features::{Pieces, WindowExtractor, blend, mean_row, pool_pieces};
+use crate::gate::check_block;
+use crate::verdict::{Answers, Verdict};
+use crate::window::{MIN_SAMPLES, Windowing, cut, fingerprint};
+
+/// A trained model. It can be shared between threads.
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Model {
+    about: About,
+    #[serde(alias = "readers")]
+    extractors: Vec<WindowExtractor>,
+    members: Vec<Member>,
+    doubt: Doubt,
+    /// The sorted [`fingerprint`]s of the training recordings.
+    seen: Vec<u64>,
+}
+
+/// One weighted pipeline of a model.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Member {
+    /// The index of the extractor that feeds it.
+    #[serde(alias = "reader")]
+    pub extractor: usize,
+    /// Its share of the answer.
+    pub weight: f64,
+    /// From features to outputs.
+    pub pipeline: Pipeline,
+}
+
+/// A model's verdicts on one recording.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Prediction {
+    /// The verdict on the whole recording, from the mean of its windows' outputs. It is unfamiliar if at least half
+    /// of them are.
+    pub verdict: Verdict,
+    /// The verdict on each window.
+    pub windows: Vec<WindowVerdict>,
+    /// Whether the model was trained on these very samples.
+    pub trained_on: bool,
+}
+
+/// A verdict on one window.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct WindowVerdict {
+    /// The window's first sample, counted from the start of its recording.
+    pub start: usize,
+    /// The time of that sample, in seconds on the recording's clock.
+    pub time: f64,
+    /// What the model says of it.
+    #[serde(flatten)]
+    pub verdict: Verdict,
+}
+
+impl Model {
+    /// A model of fitted parts. `seen` holds the [`fingerprint`] of each training recording.
+    pub fn new(
+        about: About,
+        extractors: Vec<WindowExtractor>,
+        members: Vec<Member>,
+        doubt: Doubt,
+        mut seen: Vec<u64>,
+    ) -> Result<Self> {
+        seen.sort_unstable();
+        let model = Self { about, extractors, members, doubt, seen };
+        model.check()?;
+        Ok(model)
+    }
+
+    /// What the model takes, what it answers, and where it came from.
+    pub fn about(&self) -> &About {
+        &self.about
+    }
+
+    /// What it makes of a window.
+    pub fn extractors(&self) -> &[WindowExtractor] {
+        &self.extractors
+    }
+
+    /// Sets [`About::label_type`], so that a program can give classes back as it was given them.
+    pub fn set_label_type(&mut self, name: Option<String>) {
+        self.about.label_type = name;
+    }
+
+    /// The verdicts on one unbroken recording, given as one slice for each of the model's channels.
+    pub fn predict_samples(&self, channels: &[&[f64]], sample_rate: f64) -> Result<Prediction> {
+        self.predict_recording(channels, &Clock::even(sample_rate), &|| true)
+    }
+
+    /// The verdicts on a recording with a clock. `go_on` is asked before each window, from any thread.
+    pub fn predict_recording(
+        &self,
+        channels: &[&[f64]],
+        clock: &Clock,
+        go_on: &(dyn Fn() -> bool + Sync),
+    ) -> Result<Prediction> {
+        let spans = self.windows(self.check_channels(channels)?, clock)?;
+        let judge = |span| if go_on() { self.judge_window(&cut(channels, span)) } else { Err(Error::Stopped) };
+        let judged = spans.par_iter().map(judge).collect::<Result<Vec<_>>>()?;
+        let windows = spans.iter().zip(&judged).map(|(span, (outputs, unfamiliar))| WindowVerdict {
+            start: span.start,
+            time: clock.time(span.start),
+            verdict: self.verdict(outputs, self.doubt.windows.as_ref(), *unfamiliar),
+        });
+        let outputs = mean_row(judged.iter().map(|(outputs, _)| &outputs[..]));
+        let unfamiliar = 2 * judged.iter().filter(|(_, unfamiliar)| *unfamiliar).count() >= judged.len();
+        // A recording of one window has had none of the averaging that steadied the training recordings.
+        let calibration = if judged.len() == 1 { &self.doubt.windows } else { &self.doubt.recordings };
+        Ok(Prediction {
+            verdict: self.verdict(&outputs, calibration.as_ref(), unfamiliar),
+            windows: windows.collect(),
+            trained_on: self.seen.binary_search(&fingerprint(channels)).is_ok(),
+        })
+    }
+
+    /// The windows of a recording of so many samples, or why the model takes none of it.
+    pub fn windows(&self, samples: usize, clock: &Clock) -> Result<Vec<std::ops::Range<usize>>> {
+        self.check_clock(samples, clock)?;
+        self.about.window.spans(samples, clock)
+    }
+
+    /// Refuses a recording that was not sampled at the model's rate, as a whole or in any one window.
+    pub fn check_clock(&self, samples: usize, clock: &Clock) -> Result<()> {
+        self.about.gate().check_rate(clock.rate())?;
+        let spans = self.about.window.spans(samples, clock).unwrap_or_default();
+        match spans.iter().find_map(|span| Some((span.start as u64, clock.other_rate_in(span)?))) {
+            Some((start, rate)) => Err(Error::OtherTimedRate { start, rate, wanted: self.about.sample_rate }),
+            None => Ok(()),
+        }
+    }
+
+    /// The verdict on exactly one window, given as one slice for each of the model's channels.
+    pub fn predict_window(&self, window: &[&[f64]]) -> Result<Verdict> {
+        let (samples, windowing) = (self.check_channels(window)?, self.about.window);
+        if windowing.count(samples) == 0 {
+            return Err(windowing.refusal(samples, false));
+        }
+        if matches!(windowing, Windowing::Fixed { length } if length != samples) {
+            return Err(Error::NotOneWindow { samples, window: windowing.length() });
+        }
+        let (outputs, unfamiliar) = self.judge_window(window)?;
+        Ok(self.verdict(&outputs, self.doubt.windows.as_ref(), unfamiliar))
+    }
+
+    /// The length that the channels share.
+    fn check_channels(&self, channels: &[&[f64]]) -> Result<usize> {
+        let length = check_block(&self.about.channels, channels)?;
+        for (name, samples) in self.about.channels.iter().zip(channels) {
+            loadsift_signal::Error::check_signal(samples, 0)
+                .map_err(|cause| Error::BadSample { name: name.clone(), cause })?;
+        }
+        Ok(length)
+    }
+
+    /// The blended outputs, and whether the window is unfamiliar.
+    fn judge_window(&self, window: &[&[f64]]) -> Result<(Vec<f64>, bool)> {
+        let features = self.extractors.iter().map(|one| one.extract(window)).collect::<Result<Vec<_>>>()?;
+        let answer = |member: &Member| {
+            let pieces = &features[member.extractor];
+            Ok((member.weight, pool_pieces(&member.pipeline.predict(pieces)?, pieces.rows())))
+        };
+        let outputs = blend(self.members.iter().map(answer).collect::<Result<_>>()?);
+        let levels = BandLevels::of(window, self.about.window)?;
+        Ok((outputs.row(0).to_vec(), self.doubt.novelty.is_unfamiliar(&levels)))
+    }
+
+    fn verdict(&self, outputs: &[f64], calibration: Option<&Calibration>, unfamiliar: bool) -> Verdict {
+        Verdict {
+            prediction: self.about.answers.decide(outputs),
+            confidence: calibration.and_then(|calibration| calibration.confidence(outputs)),
+            interval: calibration.and_then(|calibration| calibration.interval(outputs)),
+            unfamiliar,
+        }
+    }
+
+    /// Makes sure of everything that prediction takes for granted.
+    pub(crate) fn check(&self) -> Result<()> {
+        let Self { about, extractors, members, .. } = self;
+        let window = about.window;
+        let is_ordered = 0 < window.shortest() && [window.shortest(), window.length(), window.longest()].is_sorted();
+        let fits = |pieces: Pieces| {
+            pieces.length >= MIN_SAMPLES
+                && (1..=Pieces::covering(window.longest(), pieces.length).count).contains(&pieces.count)
+        };
+        let answers = |member: &Member| member.pipeline.outputs() == about.answers.outputs();
+        let demands = [
+            (!about.channels.is_empty() && about.units.len() == about.channels.len(), "its channels are incomplete"),
+            (about.sample_rate.is_finite() && about.sample_rate > 0.0, "its sample rate is not positive"),
+            (is_ordered, "its window is impossible"),
+            (about.answers != Answers::Classes(Vec::new()), "it has no classes"),
+            (!members.is_empty(), "it has no pipeline"),
+            (members.iter().all(|member| member.extractor < extractors.len()), "a pipeline has no features"),
+            (members.iter().all(|member| member.weight.is_finite()), "a pipeline's weight is not a number"),
+            (members.iter().all(answers), "its outputs do not match its classes"),
+            (extractors.iter().filter_map(|one| one.pieces).all(fits), "its pieces do not fit its window"),
+        ];
+        if let Some((_, fault)) = demands.iter().find(|(holds, _)| !holds) {
+            return Err(Error::Damaged((*fault).to_owned()));
+        }
+        members.iter().try_for_each(|member| member.pipeline.check()).map_err(|error| Error::Damaged(error.to_string()))
+    }
+}
+
+/// The fitted values, which may be megabytes, are left out.
+impl fmt::Debug for Model {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Model").field("about", &self.about).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,102 @@
+//! What a model says.
+
+use std::fmt;
+
+use loadsift_conventions::names::rounded;
+use loadsift_learn::best_class;
+use serde::{Deserialize, Serialize};
+
+/// Whether a model names a class or predicts a number.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Task {
+    /// Name a class.
+    Classify,
+    /// Predict a number.
+    Regress,
+}
+
+/// A class, as the user spelled it, or a number.
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Answer {
+    /// A class.
+    Class(String),
+    /// A number.
+    Number(f64),
+}
+
+/// An answer, with the model's doubt about it.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Verdict {
+    /// The answer.
+    pub prediction: Answer,
+    /// For a class, the chance that it is right.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub confidence: Option<f64>,
+    /// For a number, a range that holds the truth nine times in ten.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub interval: Option<[f64; 2]>,
+    /// Whether the signal is unlike anything in training, so that none of the above should be trusted.
+    pub unfamiliar: bool,
+}
+
+/// The answers that a model can give.
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Answers {
+    /// One of these classes.
+    Classes(Vec<String>),
+    /// Any number.
+    Numbers,
+}
+
+impl Answer {
+    /// The number, if it is one.
+    pub fn number(&self) -> Option<f64> {
+        match self {
+            Self::Class(_) => None,
+            Self::Number(number) => Some(*number),
+        }
+    }
+}
+
+impl fmt::Display for Answer {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Class(name) => out.pad(name),
+            Self::Number(number) => out.pad(&rounded(*number)),
+        }
+    }
+}
+
+impl Answers {
+    /// Whether these are classes or numbers.
+    pub fn task(&self) -> Task {
+        match self {
+            Self::Classes(_) => Task::Classify,
+            Self::Numbers => Task::Regress,
+        }
+    }
+
+    /// The classes, or none for numbers.
+    pub fn classes(&self) -> &[String] {
+        match self {
+            Self::Classes(names) => names,
+            Self::Numbers => &[],
+        }
+    }
+
+    /// The width of a row of outputs.
+    pub fn outputs(&self) -> usize {
+        self.classes().len().max(1)
+    }
+
+    /// The answer that a row of outputs stands for.
+    pub fn decide(&self, outputs: &[f64]) -> Answer {
+        match self {
+            Self::Classes(names) => Answer::Class(names[best_class(outputs)].clone()),
+            Self::Numbers => Answer::Number(outputs[0]),
+        }
+    }
+}
