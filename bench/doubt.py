@@ -1,6 +1,6 @@
 """Measures on real recordings whether a model knows its limits, and prints a Markdown table.
 
-For each task and each of its five folds, a model is trained without that fold and then shown the fold's recordings:
+For each task and each of its folds, a model is trained without that fold and then shown the fold's recordings:
 as they are, and broken in three ways. `train`'s own score on the whole set stands beside the score from outside.
 """
 
@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -21,14 +22,10 @@ from timing import print_table
 SHARED = Path(os.environ["LOADSIFT_SHARED"]).resolve()
 sys.path.insert(0, str(SHARED / "bench"))
 sys.dont_write_bytecode = True
-from accuracy import LOCATORS, recordings  # noqa: E402
+import tasks  # noqa: E402
+from accuracy import LOCATORS  # noqa: E402
 
 BREAKS = ["dead sensor", "tenfold gain", "another machine"]
-
-
-def manifest_of(folder: str) -> pd.DataFrame:
-    manifest = pd.read_csv(SHARED / "data" / folder / "manifest.csv")
-    return manifest.assign(file=[str(SHARED / "data" / folder / file) for file in manifest.file])
 
 
 def broken(samples: Any, fault: str, stranger: Any) -> Any:
@@ -50,19 +47,22 @@ def measure(task: Any, strangers: list[Any], options: argparse.Namespace, folder
             "train", folder / "train.csv", "--task", task.kind, "--recipe", options.recipe, "-o", model, *flags
         )
 
-    manifest, model = manifest_of(task.folder), folder / "m.loadsift"
+    manifest, model = task.manifest, folder / "m.loadsift"
     locators = [column for column in LOCATORS if column in manifest]
+    channels = manifest.channels[0].split(";")
     verdicts, flagged = {}, defaultdict(list)
     for _, test in manifest.groupby("fold"):
         train(manifest.drop(test.index), "--no-evaluate")
         test[locators].to_csv(folder / "test.csv", index=False)
         verdicts |= dict(zip(test.index, loadsift("predict", model, folder / "test.csv"), strict=True))
         flagged["ordinary"] += loadsift("predict", model, folder / "test.csv", "--windows")
+        some = replace(task, manifest=test.iloc[:: 1 + len(test) // 20])
         for fault in BREAKS:
             files = []
-            for index, samples in enumerate(recordings(test.iloc[:: 1 + len(test) // 20])):
-                files.append(folder / f"{index}.npy")
-                np.save(files[-1], broken(samples, fault, strangers[index % len(strangers)]).T)
+            for index, samples in enumerate(some.recordings()):
+                files.append(folder / f"{index}.csv")
+                changed = broken(samples, fault, strangers[index % len(strangers)])
+                pd.DataFrame(changed.T, columns=channels).to_csv(files[-1], index=False)
             flagged[fault] += loadsift("predict", model, *files, "--windows", "--sample-rate", test.sample_rate.iloc[0])
 
     said, truth = pd.DataFrame.from_dict(verdicts, orient="index").sort_index(), manifest[task.target]
@@ -86,12 +86,12 @@ def main() -> None:
     parser.add_argument("--bin", default="target/release/loadsift")
     parser.add_argument("--recipe", default="auto")
     options = parser.parse_args()
-    tasks = pd.read_csv(SHARED / "data" / "tasks.csv")
-    samples = {folder: next(recordings(manifest_of(folder)))[0] for folder in tasks.folder}
+    known = list(tasks.load(SHARED / "data", []))
+    samples = {task.manifest.file[0]: next(task.recordings())[0] for task in known}
     with tempfile.TemporaryDirectory() as folder:
         rows = (
-            measure(task, [x for name, x in samples.items() if name != task.folder], options, Path(folder))
-            for task in tasks.itertuples()
+            measure(task, [x for file, x in samples.items() if file != task.manifest.file[0]], options, Path(folder))
+            for task in known
             if not options.tasks or task.name in options.tasks
         )
         print_table(["Task", "Score from outside", "`train`'s score", "Doubt", "Unfamiliar: ordinary", *BREAKS], rows)
