@@ -7,6 +7,9 @@ use serde::{Deserialize, Serialize};
 use crate::error::Result;
 use crate::window::{cut, fingerprint};
 
+/// A leading member has the whole answer once it is this share of the trained range beyond it.
+const HANDOVER: f64 = 0.25;
+
 /// The parts in which a window is read, evenly spaced from its first sample to its last.
 #[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
 pub struct Pieces {
@@ -92,13 +95,29 @@ pub fn pool_pieces(outputs: &Matrix, pieces: usize) -> Matrix {
     pool(outputs, (0..outputs.rows()).collect::<Vec<_>>().chunks(pieces))
 }
 
-/// The weighted sum of the members' outputs, in their order.
-pub fn blend(members: Vec<(f64, Matrix)>) -> Matrix {
-    let (rows, cols) = members.first().map_or((0, 0), |(_, outputs)| (outputs.rows(), outputs.cols()));
+/// A member's part in a blend.
+#[derive(Clone, Debug)]
+pub struct Contribution {
+    /// Its share of the answer.
+    pub weight: f64,
+    /// The least and greatest numbers trained on, if this member takes over the answer beyond them.
+    pub leads_beyond: Option<[f64; 2]>,
+    /// A row for each window.
+    pub outputs: Matrix,
+}
+
+/// The weighted sum of the members' outputs, in their order, but that of a leading member far beyond its range.
+pub fn blend(members: Vec<Contribution>) -> Matrix {
+    let (rows, cols) = members.first().map_or((0, 0), |member| (member.outputs.rows(), member.outputs.cols()));
     let mut sum = Matrix::zeros(rows, cols);
-    for (weight, outputs) in &members {
-        for row in 0..rows {
-            sum.row_mut(row).iter_mut().zip(outputs.row(row)).for_each(|(total, value)| *total += weight * value);
+    for Contribution { weight, outputs, .. } in &members {
+        sum.as_mut_slice().iter_mut().zip(outputs.as_slice()).for_each(|(total, value)| *total += weight * value);
+    }
+    for Contribution { leads_beyond, outputs, .. } in &members {
+        let Some([low, high]) = *leads_beyond else { continue };
+        for (total, own) in sum.as_mut_slice().iter_mut().zip(outputs.as_slice()) {
+            let beyond = (own - high).max(low - own) / (high - low);
+            *total += (beyond / HANDOVER).clamp(0.0, 1.0) * (own - *total);
         }
     }
     sum

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::about::About;
 use crate::doubt::{BandLevels, Calibration, Doubt};
 use crate::error::{Error, Result};
-use crate::features::{Pieces, WindowExtractor, blend, mean_row, pool_pieces};
+use crate::features::{Contribution, Pieces, WindowExtractor, blend, mean_row, pool_pieces};
 use crate::gate::check_block;
 use crate::verdict::{Answers, Verdict};
 use crate::window::{MIN_SAMPLES, Windowing, cut, fingerprint};
@@ -35,6 +35,9 @@ pub struct Member {
     pub extractor: usize,
     /// Its share of the answer.
     pub weight: f64,
+    /// The least and greatest numbers trained on, if it takes over the answer beyond them.
+    #[serde(default)]
+    pub leads_beyond: Option<[f64; 2]>,
     /// From features to outputs.
     pub pipeline: Pipeline,
 }
@@ -168,7 +171,8 @@ impl Model {
         let features = self.extractors.iter().map(|one| one.extract(window)).collect::<Result<Vec<_>>>()?;
         let answer = |member: &Member| {
             let pieces = &features[member.extractor];
-            Ok((member.weight, pool_pieces(&member.pipeline.predict(pieces)?, pieces.rows())))
+            let outputs = pool_pieces(&member.pipeline.predict(pieces)?, pieces.rows());
+            Ok(Contribution { weight: member.weight, leads_beyond: member.leads_beyond, outputs })
         };
         let outputs = blend(self.members.iter().map(answer).collect::<Result<_>>()?);
         let levels = BandLevels::of(window, self.about.window)?;
@@ -194,6 +198,7 @@ impl Model {
                 && (1..=Pieces::covering(window.longest(), pieces.length).count).contains(&pieces.count)
         };
         let answers = |member: &Member| member.pipeline.outputs() == about.answers.outputs();
+        let is_range = |[low, high]: [f64; 2]| low < high && (high - low).is_finite();
         let demands = [
             (!about.channels.is_empty() && about.units.len() == about.channels.len(), "its channels are incomplete"),
             (about.sample_rate.is_finite() && about.sample_rate > 0.0, "its sample rate is not positive"),
@@ -202,6 +207,7 @@ impl Model {
             (!members.is_empty(), "it has no pipeline"),
             (members.iter().all(|member| member.extractor < extractors.len()), "a pipeline has no features"),
             (members.iter().all(|member| member.weight.is_finite()), "a pipeline's weight is not a number"),
+            (members.iter().filter_map(|member| member.leads_beyond).all(is_range), "its trained range is impossible"),
             (members.iter().all(answers), "its outputs do not match its classes"),
             (extractors.iter().filter_map(|one| one.pieces).all(fits), "its pieces do not fit its window"),
         ];

@@ -1,7 +1,7 @@
 //! Weights for a small ensemble, from its candidates' out-of-fold errors.
 //!
 //! Greedy selection with replacement overfits when there are few groups. So it is repeated on resampled groups, each
-//! time with a random half of the candidates, and the picks are averaged.
+//! time with a random share of the candidates, and the picks are averaged.
 
 use loadsift_learn::{Matrix, Target};
 use loadsift_runtime::doubt::softmax;
@@ -11,6 +11,7 @@ use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
 use crate::doubt::fit_inverse_temperature;
+use crate::recipe::SearchSettings;
 use crate::split::{SplitUnit, gather};
 
 /// Only this many of the best candidates are considered.
@@ -20,13 +21,18 @@ const PICKS: usize = 10;
 /// A lighter member is not worth its time in prediction.
 const LEAST_WEIGHT: f64 = 0.02;
 
-/// At most `members` candidates with weights that sum to 1, heaviest first.
+/// At most `settings.members` candidates with weights that sum to 1, heaviest first.
 ///
 /// `outputs` holds a matrix for each candidate, with a row for each case; `units` holds each case's unit.
-pub(super) fn weights(outputs: Vec<Matrix>, truth: &Target, units: &[SplitUnit], members: usize) -> Vec<(usize, f64)> {
+pub(super) fn weights(
+    outputs: Vec<Matrix>,
+    truth: &Target,
+    units: &[SplitUnit],
+    settings: &SearchSettings,
+) -> Vec<(usize, f64)> {
     let (factor, errors): (Vec<f64>, Vec<Matrix>) =
         outputs.into_par_iter().map(|outputs| errors(outputs, truth)).unzip();
-    let picks = most_picked(&errors, units, members);
+    let picks = most_picked(&errors, units, settings);
     let mut weights: Vec<_> =
         picks.into_iter().map(|(candidate, picks)| (candidate, picks * factor[candidate])).collect();
     weights.sort_by(|a, b| b.1.total_cmp(&a.1));
@@ -48,7 +54,7 @@ fn errors(mut outputs: Matrix, truth: &Target) -> (f64, Matrix) {
 }
 
 /// The candidates picked most often over all the bags, and how often.
-fn most_picked(errors: &[Matrix], units: &[SplitUnit], members: usize) -> Vec<(usize, f64)> {
+fn most_picked(errors: &[Matrix], units: &[SplitUnit], settings: &SearchSettings) -> Vec<(usize, f64)> {
     let count = errors.len();
     // A blend's squared error is a quadratic form in its weights, so these products are all that selection needs.
     let products = |cases: Vec<usize>| {
@@ -67,7 +73,8 @@ fn most_picked(errors: &[Matrix], units: &[SplitUnit], members: usize) -> Vec<(u
             let drawn = &by_unit[random.random_range(0..by_unit.len())];
             bag.iter_mut().zip(drawn).for_each(|(total, product)| *total += product);
         }
-        let offered = sample(&mut random, count, count.div_ceil(2).max(2)).into_vec();
+        let offered =
+            sample(&mut random, count, ((settings.offered * count as f64).ceil() as usize).clamp(2, count)).into_vec();
         select_greedily(&bag, count, &offered).for_each(|candidate| picks[candidate] += 1.0);
     }
 
@@ -75,7 +82,7 @@ fn most_picked(errors: &[Matrix], units: &[SplitUnit], members: usize) -> Vec<(u
     kept.sort_by(|a, b| b.1.total_cmp(&a.1));
     let least = (LEAST_WEIGHT * (BAGS * PICKS) as f64).min(kept[0].1);
     kept.retain(|&(_, picks)| picks >= least);
-    kept.truncate(members);
+    kept.truncate(settings.members);
     kept
 }
 
@@ -94,6 +101,10 @@ fn select_greedily<'a>(products: &'a [f64], count: usize, offered: &'a [usize]) 
 mod tests {
     use super::*;
 
+    fn keeping(members: usize) -> SearchSettings {
+        SearchSettings { members, ..SearchSettings::default() }
+    }
+
     #[test]
     fn opposite_errors_are_blended_and_a_poor_candidate_is_left_out() {
         let column = |scale: f64| {
@@ -101,7 +112,12 @@ mod tests {
             Matrix::from_rows(1, values.chunks(1))
         };
         let units: Vec<SplitUnit> = (0..20).map(SplitUnit::Group).collect();
-        let kept = weights(vec![column(50.0), column(1.0), column(-1.0)], &Target::Numbers(vec![0.0; 20]), &units, 3);
+        let kept = weights(
+            vec![column(50.0), column(1.0), column(-1.0)],
+            &Target::Numbers(vec![0.0; 20]),
+            &units,
+            &keeping(3),
+        );
         let mut members: Vec<usize> = kept.iter().map(|(candidate, _)| *candidate).collect();
         members.sort_unstable();
         assert_eq!(members, [1, 2]);
@@ -114,7 +130,7 @@ mod tests {
         let timid = Matrix::from_fn(40, 2, |case, class| if class == case % 2 { 0.55 } else { 0.45 });
         let bold = Matrix::from_fn(40, 2, |case, class| f64::from((class == case % 2) != (case % 10 == 0)));
         let units: Vec<SplitUnit> = (0..40).map(SplitUnit::Group).collect();
-        let kept = weights(vec![bold, timid], &Target::Classes { labels, count: 2 }, &units, 2);
+        let kept = weights(vec![bold, timid], &Target::Classes { labels, count: 2 }, &units, &keeping(2));
         assert!(kept[0].0 == 1 && kept[0].1 > 0.9, "{kept:?}");
     }
 }

@@ -1,7 +1,7 @@
 //! The members of a blend, fitted on some windows, and their answers on others.
 
-use loadsift_learn::{Matrix, Pipeline, Samples, Stages};
-use loadsift_runtime::features::{blend, pool_pieces};
+use loadsift_learn::{Matrix, Pipeline, Samples, Stages, Target};
+use loadsift_runtime::features::{Contribution, blend, pool_pieces};
 use rayon::prelude::*;
 
 use super::plan::TrainingPlan;
@@ -21,6 +21,8 @@ pub(crate) struct FittedMember {
     /// Its features of every window of the experiment.
     pub set: FeatureSet,
     pub weight: f64,
+    /// The least and greatest numbers trained on, if it takes over the answer beyond them.
+    pub leads_beyond: Option<[f64; 2]>,
     pub stages: Stages,
     pub pipeline: Pipeline,
 }
@@ -39,6 +41,17 @@ pub(crate) struct Fit<'a> {
     reads_unsampled_pieces: bool,
 }
 
+impl FittedMember {
+    fn contribution(&self, outputs: Matrix) -> Contribution {
+        Contribution { weight: self.weight, leads_beyond: self.leads_beyond, outputs }
+    }
+}
+
+fn range(target: &Target) -> Option<[f64; 2]> {
+    let Target::Numbers(values) = target else { return None };
+    Some([values.iter().copied().reduce(f64::min)?, values.iter().copied().reduce(f64::max)?])
+}
+
 impl<'a> Fit<'a> {
     pub(super) fn new(
         trainer: &'a Trainer<'a>,
@@ -55,7 +68,9 @@ impl<'a> Fit<'a> {
             let (x, rows) = (set.take(train), labels.take(&set.repeat(train.to_vec())));
             let pipeline =
                 stages.fit(&Samples { x: &x, y: &rows.target, groups: &rows.groups }, trainer.options.seed)?;
-            Ok(FittedMember { candidate, spec, set, weight, stages, pipeline })
+            let leads = search.as_ref().is_some_and(|search| search.leader == Some(candidate));
+            let leads_beyond = range(&rows.target).filter(|_| leads);
+            Ok(FittedMember { candidate, spec, set, weight, leads_beyond, stages, pipeline })
         };
         let weights = search.as_ref().map_or(&[(0, 1.0)][..], |search| &search.weights);
         let members = weights.par_iter().map(member).collect::<Result<_>>()?;
@@ -77,7 +92,7 @@ impl<'a> Fit<'a> {
                     Some(place) => (member.pipeline.predict(&fresh[place].values)?, fresh[place].rows_per_window()),
                     None => (member.pipeline.predict(&member.set.take(some))?, member.set.rows_per_window()),
                 };
-                Ok((member.weight, pool_pieces(&outputs, rows)))
+                Ok(member.contribution(pool_pieces(&outputs, rows)))
             };
             parts.push(blend(self.members.par_iter().map(answer).collect::<Result<_>>()?));
         }
@@ -93,7 +108,7 @@ impl<'a> Fit<'a> {
     /// The blend's outputs on the inner folds.
     pub fn out_of_fold(&self) -> Option<(&InnerSearch, Matrix)> {
         let search = self.search.as_ref()?;
-        let part = |member: &FittedMember| (member.weight, search.searches[member.candidate].out_of_fold.clone());
+        let part = |member: &FittedMember| member.contribution(search.searches[member.candidate].out_of_fold.clone());
         Some((search, blend(self.members.iter().map(part).collect())))
     }
 

@@ -12,6 +12,8 @@ use crate::split::gather;
 
 /// Recordings this many times shorter than the rest of their class were cut off,
 const CUT_OFF_RATIO: usize = 3;
+/// as were those this many times shorter than its median,
+const FAR_SHORT_RATIO: usize = 8;
 /// if they hold no more than this share of its samples.
 const CUT_OFF_SHARE: f64 = 0.05;
 /// Recordings that are looked at for a course, and the parts into which each is cut.
@@ -40,7 +42,11 @@ pub(super) fn sound_recordings(dataset: &Dataset) -> Vec<usize> {
             spare -= length(&pair[0]) as f64;
             spare >= 0.0
         });
-        let gaps = may_go.zip(1..).filter(|(pair, _)| CUT_OFF_RATIO * length(&pair[0]) <= length(&pair[1]));
+        let median = members.get(members.len() / 2).map_or(0, length);
+        let is_short = |pair: &[usize]| {
+            CUT_OFF_RATIO * length(&pair[0]) <= length(&pair[1]) || FAR_SHORT_RATIO * length(&pair[0]) <= median
+        };
+        let gaps = may_go.zip(1..).filter(|(pair, _)| is_short(pair));
         // Where most are short, it is the long ones that are odd.
         let first_sound = gaps.map(|(_, next)| next).filter(|&next| 2 * next < members.len()).last();
         members.split_off(first_sound.unwrap_or(0))

@@ -6,6 +6,7 @@ mod blend;
 mod fit;
 mod lengths;
 mod plan;
+mod screening;
 mod search;
 mod validate;
 mod window_choice;
@@ -20,7 +21,7 @@ use self::plan::TrainingPlan;
 pub(crate) use self::validate::{CrossValidation, FoldResult, Schedule};
 use crate::error::{Error, Result};
 use crate::evaluation::Evaluation;
-use crate::extraction::{FeatureSet, FeatureSpec, Window};
+use crate::extraction::{FeatureSet, FeatureSpec, Sampler, Window};
 use crate::recipe::Recipe;
 use crate::split::{Split, TooFewGroups, WindowLabels};
 use crate::trainer::Trainer;
@@ -46,7 +47,10 @@ pub(crate) fn plan_features(
     trainer: &Trainer,
     recipe: &Recipe,
 ) -> Result<(Vec<Window>, Vec<FeatureSpec>, Vec<Notice>)> {
-    let plan = TrainingPlan::new(trainer.dataset, recipe, &trainer.options, 1)?;
+    // Channels are screened by their target.
+    let mut recipe = recipe.clone();
+    recipe.candidates.iter_mut().for_each(|candidate| candidate.view.max_channels = usize::MAX);
+    let plan = TrainingPlan::new(trainer.dataset, &recipe, &trainer.options, 1)?;
     let unused = crate::extraction::caveat_on_unused(plan.windowing, trainer.dataset).map(Notice::new);
     Ok((plan.windows, plan.specs, plan.notices.into_iter().chain(unused).collect()))
 }
@@ -176,8 +180,13 @@ impl<'a> Experiment<'a> {
         if let Some((_, Some(set))) = made {
             return Ok(FeatureSet { values: set.take(windows).into(), ..set.clone() });
         }
-        let sampler = spec.sampler(self.trainer.dataset, &self.plan.windows, self.trainer.options.seed)?;
-        Ok(self.trainer.extraction().sets(&self.take_windows(windows), vec![sampler])?.remove(0))
+        let samplers = self.samplers_fitted_on(&[spec], &(0..self.labels.len()).collect::<Vec<_>>())?;
+        Ok(self.trainer.extraction().sets(&self.take_windows(windows), samplers)?.remove(0))
+    }
+
+    /// Every channel, the most relevant to the target first.
+    pub fn channels_by_relevance(&self) -> Result<Vec<usize>> {
+        screening::rank_channels(self.trainer, self.plan.windowing.length(), &self.plan.windows, &self.labels)
     }
 
     /// An experiment on some of these windows with one candidate, which learns from `set` and is judged on it.
@@ -186,6 +195,7 @@ impl<'a> Experiment<'a> {
             windows: self.take_windows(windows),
             specs: vec![spec.clone()],
             candidates: vec![(0, stages.clone())],
+            extrapolating: Vec::new(),
             reads_unsampled_pieces: false,
             ..self.plan.clone()
         };
@@ -202,7 +212,7 @@ impl<'a> Experiment<'a> {
         let (began, Self { trainer, recipe, plan, labels, .. }) = (std::time::Instant::now(), self);
         let sets = self.sets_fitted_on(train)?;
         let search = match is_searched {
-            true => search::run(trainer, &recipe.search, &plan.candidates, &sets, labels, train)?,
+            true => search::run(trainer, &recipe.search, plan, &sets, labels, train)?,
             false => None,
         };
         let mut fit = Fit::new(trainer, plan, labels, sets, search, train)?;
@@ -212,11 +222,23 @@ impl<'a> Experiment<'a> {
     }
 
     fn sets_fitted_on(&self, train: &[usize]) -> Result<Vec<FeatureSet>> {
-        let (trainer, training) = (self.trainer, self.take_windows(train));
         let missing = self.plan.specs.iter().zip(&self.sets).filter(|(_, set)| set.is_none());
-        let samplers = missing.map(|(spec, _)| spec.sampler(trainer.dataset, &training, trainer.options.seed));
-        let mut fresh = trainer.extraction().sets(&self.plan.windows, samplers.collect::<Result<_>>()?)?.into_iter();
+        let samplers = self.samplers_fitted_on(&missing.map(|(spec, _)| spec).collect::<Vec<_>>(), train)?;
+        let mut fresh = self.trainer.extraction().sets(&self.plan.windows, samplers)?.into_iter();
         Ok(self.sets.iter().filter_map(|set| set.clone().or_else(|| fresh.next())).collect())
+    }
+
+    fn samplers_fitted_on(&self, specs: &[&FeatureSpec], train: &[usize]) -> Result<Vec<Sampler>> {
+        let (trainer, training) = (self.trainer, self.take_windows(train));
+        let mut ranking = Vec::new();
+        if specs.iter().any(|spec| spec.channels.is_some()) {
+            let length = self.plan.windowing.length();
+            ranking = screening::rank_channels(trainer, length, &training, &self.labels.take(train))?;
+        }
+        specs
+            .iter()
+            .map(|spec| spec.reading_best(&ranking).sampler(trainer.dataset, &training, trainer.options.seed))
+            .collect()
     }
 
     fn take_windows(&self, which: &[usize]) -> Vec<Window> {

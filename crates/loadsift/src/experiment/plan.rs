@@ -29,6 +29,8 @@ pub(crate) struct TrainingPlan {
     pub specs: Vec<FeatureSpec>,
     /// Each candidate's index into `specs`, and its stages.
     pub candidates: Vec<(usize, Stages)>,
+    /// The candidates that may take over the answer beyond the trained range.
+    pub extrapolating: Vec<usize>,
     pub notices: Vec<Notice>,
     /// What limits the meaning of a score.
     pub caveats: Vec<String>,
@@ -68,6 +70,7 @@ impl TrainingPlan {
             windows,
             specs: Vec::new(),
             candidates: Vec::new(),
+            extrapolating: Vec::new(),
             notices,
             caveats,
             reads_unsampled_pieces: true,
@@ -114,8 +117,13 @@ impl TrainingPlan {
                      or fewer features"
                 )));
             }
+            self.extrapolating.extend(candidate.extrapolates.then_some(self.candidates.len()));
             self.candidates.push((known.unwrap_or(self.specs.len()), stages.clone()));
             self.specs.extend(known.is_none().then_some(spec));
+        }
+        if let Some(read) = self.specs.iter().filter_map(|spec| spec.channels.as_ref().map(Vec::len)).min() {
+            let all = dataset.channels.len();
+            self.notices.push(format!("each fit reads in full only the {read} most relevant of {all} channels").into());
         }
         if unaffordable > 0 {
             let tried = self.candidates.len();

@@ -23,12 +23,14 @@ struct Section {
     name: Option<String>,
     description: Option<String>,
     window: Option<Window>,
+    max_channels: Option<usize>,
     denoise: Stage,
     features: Option<Vec<Spanned<Value>>>,
     select: Stage,
     scale: Stage,
     reduce: Stage,
     model: Stage,
+    extrapolates: Option<bool>,
     search: Option<SearchSettings>,
     #[serde(default)]
     candidates: Vec<Spanned<Section>>,
@@ -57,22 +59,29 @@ pub(super) fn recipe(source: &str, origin: &str) -> Result<Recipe> {
         total: window.total.unwrap_or(usize::MAX),
     };
     let search = top.search.clone().unwrap_or_default();
+    let sections = top.candidates.iter().map(Spanned::get_ref).chain([&top]);
     for (key, value, least) in [
         ("per_recording", window.per_recording, 1),
         ("total", window.total, 1),
         ("folds", search.folds, 2),
         ("max_rows", search.max_rows, 10),
         ("members", search.members, 1),
+        ("max_channels", sections.filter_map(|section| section.max_channels).min().unwrap_or(1), 1),
     ] {
         if value < least {
             return Err(parser.refuse(Some(0..0), &format!("`{key}` is {value}, but must be at least {least}")));
         }
     }
+    if !(search.offered > 0.0 && search.offered <= 1.0) {
+        let cause = format!("`offered` is {}, but must be above 0 and at most 1", search.offered);
+        return Err(parser.refuse(Some(0..0), &cause));
+    }
 
     let mut candidates = if top.candidates.is_empty() { parser.candidates(&top, &top)? } else { Vec::new() };
     for entry in &top.candidates {
         if entry.get_ref().has_keys_of_the_top() {
-            let cause = "a candidate sets stages and `window.length` only; other keys belong at the top of the recipe";
+            let cause = "a candidate sets stages, `window.length`, `max_channels` and `extrapolates` only; other keys \
+                         belong at the top of the recipe";
             return Err(parser.refuse(Some(entry.span()), cause));
         }
         candidates.extend(parser.candidates(entry.get_ref(), &top)?);
@@ -117,6 +126,7 @@ impl Parser<'_> {
         let candidate = |pick: Vec<usize>| {
             let view = View {
                 length: lengths[pick[0]],
+                max_channels: own.max_channels.or(top.max_channels).unwrap_or(usize::MAX),
                 denoise: denoisers[pick[1]].clone(),
                 families: feature_sets[pick[2]].clone(),
             };
@@ -127,7 +137,7 @@ impl Parser<'_> {
                 model: Clone::clone(&models[pick[6]]),
             };
             stages.check().map_err(|error| self.refuse(Some(0..0), &error.to_string()))?;
-            Ok(Candidate { view, stages })
+            Ok(Candidate { view, stages, extrapolates: own.extrapolates.or(top.extrapolates).unwrap_or(false) })
         };
         picks.into_iter().map(candidate).collect()
     }

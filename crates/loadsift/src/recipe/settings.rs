@@ -46,13 +46,15 @@ pub struct SearchSettings {
     pub loss: Option<Loss>,
     /// The most candidates that the model blends.
     pub members: usize,
+    /// The share of the candidates that each round of the blend picks from.
+    pub offered: f64,
     /// The work that one search may take, in units of about a second of one core. Candidates past it are left out.
     pub budget: Option<f64>,
 }
 
 impl Default for SearchSettings {
     fn default() -> Self {
-        Self { folds: 5, max_rows: 500, loss: None, members: 1, budget: None }
+        Self { folds: 5, max_rows: 500, loss: None, members: 1, offered: 0.5, budget: None }
     }
 }
 
@@ -63,6 +65,8 @@ pub struct Candidate {
     pub view: View,
     /// What it learns from the features.
     pub stages: Stages,
+    /// Whether it may take over the answer beyond the range of numbers trained on.
+    pub extrapolates: bool,
 }
 
 /// How a window becomes features.
@@ -70,6 +74,8 @@ pub struct Candidate {
 pub struct View {
     /// The length read at a time. A longer window is read in pieces, whose answers are averaged.
     pub length: Length,
+    /// The most channels that are read. Of more, each fold takes the most relevant.
+    pub max_channels: usize,
     /// What is done to the samples first.
     pub denoise: Option<Denoise>,
     /// The feature families, side by side.

@@ -40,9 +40,10 @@ pub(crate) fn finish(experiment: &Experiment, held_out: Option<HeldOut>) -> Resu
     let chosen = fit.members.iter().map(|member| (member.spec.clone(), member.stages.clone())).collect();
     let (specs, extractors): (Vec<_>, _) =
         fit.distinct_members().map(|member| (member.spec.clone(), member.set.sampler.extractor.clone())).unzip();
-    let member = |FittedMember { spec, weight, pipeline, .. }| Member {
+    let member = |FittedMember { spec, weight, leads_beyond, pipeline, .. }| Member {
         extractor: specs.iter().take_while(|other| **other != spec).count(),
         weight,
+        leads_beyond,
         pipeline,
     };
     let model = Model::new(about, extractors, fit.members.into_iter().map(member).collect(), doubt, seen)?;
@@ -53,7 +54,7 @@ fn about(experiment: &Experiment, fit: &Fit) -> Result<About> {
     let (trainer, recipe) = (experiment.trainer(), experiment.recipe());
     let (dataset, target) = (trainer.dataset, trainer.target()?);
     let (channels, bands) = importance(experiment, fit)?;
-    let members = fit.members.iter().map(|member| summary(&member.spec, &member.stages, member.weight)).collect();
+    let members = fit.members.iter().map(member_summary).collect();
     Ok(About {
         recipe: recipe.name.clone(),
         recipe_source: recipe.source.clone(),
@@ -98,6 +99,14 @@ fn candidate_results(experiment: &Experiment, fit: &Fit) -> Vec<CandidateResult>
     results
 }
 
+fn member_summary(member: &FittedMember) -> MemberSummary {
+    let mut summary = summary(&member.spec, &member.stages, member.weight);
+    if let Some([low, high]) = member.leads_beyond {
+        summary.stages += &format!(", leading outside {} to {}", rounded(low), rounded(high));
+    }
+    summary
+}
+
 fn summary(spec: &FeatureSpec, stages: &Stages, weight: f64) -> MemberSummary {
     let stages = toml::Table::try_from(stages).unwrap_or_default();
     let stages: Vec<String> = stages.values().filter_map(toml::Value::as_table).map(describe_stage).collect();
@@ -109,6 +118,7 @@ fn describe_stage(stage: &toml::Table) -> String {
     let setting = |(key, value): (&String, &toml::Value)| match value {
         toml::Value::Float(number) => format!("{key} {}", rounded(*number)),
         toml::Value::String(text) => format!("{key} {text}"),
+        toml::Value::Boolean(true) if key == "compact" => key.clone(),
         other => format!("{key} {other}"),
     };
     let method = stage.get("method").and_then(toml::Value::as_str).unwrap_or_default();
