@@ -27,6 +27,8 @@ class Comparison(Shown):
         scores: A row for each recipe: its score by recording, its score on its own training rows, and its times.
         evaluations: Each recipe's whole `Evaluation`, by name.
         tables: A study's further results, by name.
+        cheapest: With `vary`, the `row`, `channels`, `sample_rate` and `window_seconds` of the cheapest choice that the
+            data cannot tell from the best.
         notices: What was assumed, capped or passed over.
     """
 
@@ -37,6 +39,7 @@ class Comparison(Shown):
         self.evaluations = {row["recipe"]: evaluation_of(row["evaluation"], label_type) for row in rows}
         self.scores = Table.of_rows([_score_row(**row) for row in rows])
         self.tables = {table["id"]: _table_of(table) for table in results["tables"]}
+        self.cheapest: dict[str, Any] | None = results.get("cheapest")
         self.notices = notices
         self._captions = {table["id"]: f"{table['title']}. {table['note']}" for table in results["tables"]}
 
@@ -66,6 +69,7 @@ def compare(
     *,
     recipes: Sequence[FilePath] = (),
     study: FilePath | None = None,
+    vary: Sequence[str] = (),
     paper_protocol: bool = False,
     target: str | None = None,
     task: Task | None = None,
@@ -81,12 +85,25 @@ def compare(
     Args:
         recipes: Each a built-in recipe's name, a TOML file, or the text of one.
         study: In place of `recipes`, a paper's comparison and tables: drum, rotor or screen.
+        vary: Finds the least that one recipe, by default `auto`, needs: any of "channels", "rate=12k,3k" and
+            "window=0.1s,0.5s".
         paper_protocol: Also run the screen paper's protocol, which tunes on its test rows, and label it so.
     """
     listed = [recipes] if isinstance(recipes, str | os.PathLike) else recipes
+    varied = [vary] if isinstance(vary, str) else list(vary)
+    if varied and (len(listed) > 1 or study is not None or paper_protocol):
+        raise ValueError("`vary` takes one recipe at most, and neither `study` nor `paper_protocol`")
+    if varied and not listed:
+        listed = ["auto"]
     if bool(listed) == (study is not None):
-        raise ValueError("give either `recipes` or `study`")
-    settings = {"study": study and os.fspath(study), "paper_protocol": paper_protocol, "seed": seed, "window": window}
+        raise ValueError("give either `recipes` or `study`, or `vary`")
+    settings: dict[str, Any] = {
+        "study": study and os.fspath(study),
+        "paper_protocol": paper_protocol,
+        "seed": seed,
+        "window": window,
+    }
+    settings["vary"] = varied
     with Job(threads, progress, executor) as job:
         recordings = gather(data, job, {**options, "target": target, "task": task}, labels, groups)
         comparison = _native.Comparison(recordings.dataset, [os.fspath(one) for one in listed], settings, job)

@@ -13,7 +13,7 @@ use crate::exchange::{Table, to_json, to_table};
 use crate::job::{self, Link, exception};
 use crate::model::Model;
 use crate::report::Report;
-use crate::settings::{Argument, keyword, parsed};
+use crate::settings::{Argument, keyword, parsed, value_error};
 
 /// A finished training, with what its report needs.
 #[pyclass(frozen, module = "loadsift._native")]
@@ -61,7 +61,7 @@ pub struct Comparison {
 
 #[pymethods]
 impl Comparison {
-    /// Runs the study in `keywords`, or else the recipes.
+    /// Runs the study in `keywords`, or varies the first recipe as they say, or else compares the recipes.
     #[new]
     fn new(dataset: &Dataset, recipes: Vec<String>, keywords: Keywords, job: Argument) -> PyResult<Self> {
         let study = match keyword::<String>(keywords, "study")? {
@@ -70,8 +70,15 @@ impl Comparison {
         };
         let (study, options) = (study.map_err(exception)?, options(keywords)?);
         let extras = compare::Options { paper_protocol: keyword(keywords, "paper_protocol")?.unwrap_or(false) };
+        let varied = keyword::<Vec<String>>(keywords, "vary")?.unwrap_or_default();
+        let variations = varied.iter().map(|text| text.parse()).collect::<Result<Vec<_>, String>>();
+        let variations = variations.map_err(|cause| value_error(format!("`vary`: {cause}")))?;
         job::run(job, |link| {
-            let comparison = trainer(&dataset.0, &options, link).compare(&study, &extras)?;
+            let trainer = trainer(&dataset.0, &options, link);
+            let comparison = match study.recipes().next().filter(|_| !variations.is_empty()) {
+                Some(recipe) => trainer.vary(recipe, &variations)?,
+                None => trainer.compare(&study, &extras)?,
+            };
             let recipes: Vec<_> = study.recipes().collect();
             let report = loadsift_report::Report::of_comparison(&comparison, &dataset.0, &recipes, options.seed);
             Ok(Self { comparison, report })

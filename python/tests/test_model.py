@@ -149,6 +149,16 @@ def test_compare_gives_the_scores_of_train(drum, model, quick):
         ls.compare(drum)
 
 
+def test_compare_varies_the_rate(drum, model, quick):
+    comparison = ls.compare(drum, recipes=[quick], vary="rate=500")
+    assert list(comparison.evaluations) == ["as recorded", "rate 500 Hz"]
+    assert comparison.evaluations["as recorded"].score == model.evaluation.score
+    assert comparison.cheapest["row"] in comparison.evaluations and "rate" in comparison.tables
+    assert "Trade-off by sample rate" in comparison.report().html
+    with pytest.raises(ValueError, match="cannot vary `speed`"):
+        ls.compare(drum, vary=["speed"])
+
+
 def test_reports(drum, model, quick, tmp_path):
     whole = model.report(tmp_path / "drum.html")
     assert (tmp_path / "drum.html").read_text(encoding="utf-8") == whole.html

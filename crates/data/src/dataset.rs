@@ -135,6 +135,29 @@ impl Dataset {
         }
     }
 
+    /// The same recordings with only the channels in `which`, in that order.
+    pub fn with_channels(&self, which: &[usize]) -> Self {
+        fn take<T: Clone>(all: &[T], which: &[usize]) -> Vec<T> {
+            which.iter().map(|&channel| all[channel].clone()).collect()
+        }
+        let mut narrowed =
+            Self { channels: take(&self.channels, which), units: take(&self.units, which), ..self.clone() };
+        for Recording { locator, .. } in &mut narrowed.recordings {
+            (locator.columns, locator.fingerprints) =
+                (take(&locator.columns, which), take(&locator.fingerprints, which));
+        }
+        narrowed
+    }
+
+    /// The same recordings, converted to another rate whenever they are read.
+    pub fn resampled(mut self, rate: f64) -> Self {
+        if rate != self.sample_rate {
+            self.recordings.iter_mut().for_each(|recording| recording.resample(rate));
+            self.sample_rate = rate;
+        }
+        self
+    }
+
     /// The notices without the findings.
     pub fn assumptions(&self) -> &[Notice] {
         &self.notices[..self.notices.len().saturating_sub(self.findings.len())]
@@ -150,6 +173,9 @@ impl Recording {
     /// Has the samples converted to another rate whenever they are read.
     pub(crate) fn resample(&mut self, to: f64) {
         self.start = (self.start as f64 * to / self.clock.rate()).round() as usize;
+        if let Some(own) = self.locator.own_clock.take() {
+            (self.clock, self.length) = (own, self.locator.span.len());
+        }
         let (clock, length) = self.clock.resampled(self.length, to);
         self.length = length;
         self.locator.own_clock = Some(std::mem::replace(&mut self.clock, clock));

@@ -56,6 +56,10 @@ pub enum Error {
          of time; add recordings in other groups"
     )]
     OtherFolds { other: String },
+    #[error("cannot try a rate of {asked} Hz: the recordings have {recorded} Hz, and only lower rates can be tried")]
+    RateNotHeld { asked: f64, recorded: f64 },
+    #[error("that is {asked} samples, but the shortest recording has {held}")]
+    WindowNotHeld { asked: usize, held: usize },
     #[error(
         "the paper's protocol trains on at least {trained} recordings and tests on {tested}, so it needs {}; the data \
          set has {recordings}",

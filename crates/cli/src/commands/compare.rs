@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::Result;
-use loadsift::compare::{self, Comparison, NumberStyle, RecipeScore, Study, StudyTable, TableRow};
+use loadsift::compare::{self, Comparison, NumberStyle, RecipeScore, Study, StudyTable, TableRow, Variation};
 use loadsift::evaluation::Score;
 use loadsift::formats::{Cell, CsvWriter, write_atomically};
 use loadsift::{Dataset, Recipe, Trainer};
@@ -20,21 +20,25 @@ const EXAMPLES: &str = "\
 Examples:
   loadsift compare runs/ --study drum --report drum.html
   loadsift compare runs/ --study screen --paper-protocol --tables tables.csv
-  loadsift compare runs/ --recipe auto --recipe mine.toml -o scores.csv";
+  loadsift compare runs/ --recipe auto --recipe mine.toml -o scores.csv
+  loadsift compare runs/ --vary channels --vary rate=12k,3k,1k --vary window=0.1s,0.5s";
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES, group = clap::ArgGroup::new("pipelines").required(true))]
+#[command(after_help = EXAMPLES, group = clap::ArgGroup::new("pipelines").required(true).multiple(true))]
 pub struct Args {
     /// A folder with one subfolder for each class, a manifest, or a folder that holds manifest.csv
     dataset: PathBuf,
     /// A paper's study (drum, rotor or screen), or a TOML file
-    #[arg(long, value_name = "NAME|FILE", group = "pipelines")]
+    #[arg(long, value_name = "NAME|FILE", group = "pipelines", conflicts_with_all = ["recipe", "vary"])]
     study: Option<String>,
     /// A built-in recipe, or a TOML file; give it once for each row
     #[arg(long, value_name = "NAME|FILE", group = "pipelines")]
     recipe: Vec<String>,
+    /// Find the least that one recipe (auto) needs: channels, rate=12k,3k or window=0.1s,0.5s; give it once for each
+    #[arg(long, value_name = "WHAT", group = "pipelines")]
+    vary: Vec<Variation>,
     /// Also run the screen paper's protocol, which tunes on the test rows, beside the honest score
-    #[arg(long)]
+    #[arg(long, conflicts_with = "vary")]
     paper_protocol: bool,
     /// Print the scores as CSV
     #[arg(long, conflicts_with = "json")]
@@ -56,8 +60,10 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, console: &Console) -> Result<()> {
+    anyhow::ensure!(args.vary.is_empty() || args.recipe.len() <= 1, "--vary takes one --recipe at most");
     let study = match &args.study {
         Some(name) => Study::find(name)?,
+        None if args.recipe.is_empty() => Study::of(vec![Recipe::find(Recipe::DEFAULT)?])?,
         None => Study::of(args.recipe.iter().map(|name| Recipe::find(name)).collect::<Result<_, _>>()?)?,
     };
     let dataset = Dataset::labelled(&args.dataset, &args.labelling.options(&args.reading))?;
@@ -75,7 +81,11 @@ pub fn run(args: &Args, console: &Console) -> Result<()> {
     console.notices(&dataset.notices);
 
     let options = compare::Options { paper_protocol: args.paper_protocol };
-    let comparison = Trainer::new(&dataset, args.fitting.options(console.seed), console).compare(&study, &options)?;
+    let trainer = Trainer::new(&dataset, args.fitting.options(console.seed), console);
+    let comparison = match study.recipes().next().filter(|_| !args.vary.is_empty()) {
+        Some(recipe) => trainer.vary(recipe, &args.vary)?,
+        None => trainer.compare(&study, &options)?,
+    };
     if let Some(path) = &args.output {
         write_atomically(path, |out| write_scores(&comparison.rows, out))?;
     }
@@ -103,11 +113,14 @@ fn print(comparison: &Comparison, as_csv: bool, console: &Console) -> Result<()>
 }
 
 /// Every line is a pipeline, so the tables of the whole study ride on the last.
-fn print_json(Comparison { rows, tables, .. }: &Comparison, console: &Console) -> Result<()> {
+fn print_json(Comparison { rows, tables, cheapest, .. }: &Comparison, console: &Console) -> Result<()> {
     for (index, row) in rows.iter().enumerate() {
         let mut line = serde_json::to_value(row)?;
         if index + 1 == rows.len() && !tables.is_empty() {
             line["tables"] = json!(tables);
+            if let Some(cheapest) = cheapest {
+                line["cheapest"] = json!(cheapest);
+            }
         }
         console.print_json(&line)?;
     }

@@ -32,6 +32,16 @@ fn json_has_one_line_for_each_pipeline_and_the_tables_on_the_last() {
 }
 
 #[test]
+fn vary_names_the_cheapest_choice_in_words_and_in_json() {
+    let sandbox = Sandbox::with_runs();
+    let lines = sandbox.run("compare runs --recipe quick.toml --vary rate=500 --vary channels --json").json();
+    assert_eq!((&lines[0]["recipe"], &lines[1]["recipe"]), (&"as recorded".into(), &"rate 500 Hz".into()));
+    assert_eq!(lines[1]["cheapest"]["sample_rate"], 500.0);
+    let text = sandbox.run("compare runs --vary rate=500 --report vary.html").succeeds().stdout;
+    assert!(text.contains("cannot tell from the best is \"rate 500 Hz\""), "{text}");
+}
+
+#[test]
 fn the_table_shows_intervals_the_baseline_and_how_time_is_charged() {
     let text = with_study().run("compare runs --study study.toml").succeeds().stdout;
     for words in ["95% interval", "% to 100.0%", "baseline", "train s", "computed once", "Accuracy by"] {

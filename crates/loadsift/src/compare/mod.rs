@@ -15,31 +15,36 @@
 //! ```
 
 mod drum;
+mod folds;
 mod protocol;
 mod rotor;
 mod runner;
 mod screen;
 mod study;
 mod table;
+mod variation;
+mod vary;
 
-use std::collections::BTreeSet;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Mutex, PoisonError};
 
 use loadsift_conventions::Notice;
-use loadsift_learn::Fold;
 use serde::Serialize;
 
+use self::folds::Folds;
 use self::protocol::Protocol;
 pub use self::runner::{RecipeScore, TIMES};
 use self::runner::{Run, score_row};
 pub use self::study::Study;
 use self::study::Topic;
 pub use self::table::{ChartKind, NumberStyle, StudyTable, TableColumn, TableRow};
-use crate::error::{Error, Result};
+pub use self::variation::Variation;
+pub use self::vary::Cheapest;
+use crate::error::Result;
 use crate::experiment::Experiment;
 use crate::insight::Insight;
 use crate::observer::Observer;
+use crate::recipe::Recipe;
 use crate::train::finish;
 use crate::trainer::Trainer;
 
@@ -59,6 +64,9 @@ pub struct Comparison {
     pub rows: Vec<RecipeScore>,
     /// The study's further results.
     pub tables: Vec<StudyTable>,
+    /// Where sensors, rates or windows were varied, the least that will do.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cheapest: Option<Cheapest>,
     /// What to draw of the study's base recipe, where its tables look at the features.
     #[serde(skip)]
     pub insight: Option<Insight>,
@@ -98,29 +106,29 @@ impl Trainer<'_> {
             });
         }
         tables.retain(|table| !table.rows.is_empty());
-        let notices = log.notices.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        Ok(Comparison { study: study.name.clone(), rows, tables, insight, notices })
+        Ok(Comparison { study: study.name.clone(), rows, tables, cheapest: None, insight, notices: log.kept() })
+    }
+
+    /// Scores `recipe` with fewer channels, lower rates or other windows, on the same outer folds, and names the
+    /// cheapest choice that the data cannot tell from the best.
+    pub fn vary(&self, recipe: &Recipe, variations: &[Variation]) -> Result<Comparison> {
+        let log = NoticeLog { observer: self.observer, notices: Mutex::default() };
+        let trainer = Trainer::new(self.dataset, self.options.clone(), &log).with_executor(self.executor);
+        let (rows, tables, cheapest) = vary::run(&trainer, recipe, variations)?;
+        Ok(Comparison { study: None, rows, tables, cheapest: Some(cheapest), insight: None, notices: log.kept() })
     }
 }
 
-/// Splits the data for every recipe. Groups are dealt by recording, so the folds agree whatever the windows, unless a
-/// class has one group and some recipe cannot cut it into as many blocks of time.
+/// Splits the data for every recipe, and refuses one whose folds differ from the first's.
 fn check_folds(trainer: &Trainer, study: &Study) -> Result<()> {
     let mut first = None;
     for recipe in study.recipes() {
         let experiment = Experiment::plan(trainer, recipe)?;
         experiment.notices().iter().for_each(|notice| trainer.observer.notice(notice));
-        let split = experiment.outer_split().map_err(|error| recipe.blame(error))?;
-        let tested = |fold: &Fold| fold.test.iter().map(|&row| split.units[row]).collect::<BTreeSet<_>>();
-        let folds: Vec<_> = split.folds.iter().map(tested).collect();
-        let used: BTreeSet<usize> = experiment.labels().recordings.iter().copied().collect();
-        let (other, expected, recordings) = first.get_or_insert_with(|| (&recipe.name, folds.clone(), used.clone()));
-        if let Some(&short) = used.symmetric_difference(recordings).next() {
-            let recording = trainer.dataset.recordings[short].name.clone();
-            return Err(recipe.blame(Error::OtherRecordings { other: (*other).clone(), recording }));
-        }
-        if folds != *expected {
-            return Err(recipe.blame(Error::OtherFolds { other: (*other).clone() }));
+        let folds = Folds::of(&experiment).map_err(|error| recipe.blame(error))?;
+        match &first {
+            Some(first) => folds.match_with(first).map_err(|error| recipe.blame(error))?,
+            None => first = Some(folds),
         }
     }
     Ok(())
@@ -130,6 +138,12 @@ fn check_folds(trainer: &Trainer, study: &Study) -> Result<()> {
 struct NoticeLog<'a> {
     observer: &'a dyn Observer,
     notices: Mutex<Vec<Notice>>,
+}
+
+impl NoticeLog<'_> {
+    fn kept(&self) -> Vec<Notice> {
+        self.notices.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
 }
 
 impl Observer for NoticeLog<'_> {

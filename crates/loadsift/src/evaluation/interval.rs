@@ -34,6 +34,12 @@ impl GroupedMean {
         Some(StudentsT::new(0.0, 1.0, self.groups - 1.0).ok()?.inverse_cdf(0.975))
     }
 
+    /// Whether the mean is above zero by a one-sided test at 10%. One group is taken at its word.
+    pub fn is_above_zero(&self) -> bool {
+        let margin = |t: StudentsT| t.inverse_cdf(0.9) * self.variance.sqrt();
+        self.mean > StudentsT::new(0.0, 1.0, self.groups - 1.0).map_or(0.0, margin)
+    }
+
     /// Wilson's interval, on the number of independent answers that would have this variance.
     pub fn proportion_interval(&self) -> Option<[f64; 2]> {
         let (share, t) = (self.mean, self.t()?);

@@ -10,6 +10,7 @@ use loadsift_runtime::Answer;
 pub use loadsift_runtime::{ClassScore, NumberScore, Score};
 use serde::Serialize;
 
+use self::interval::GroupedMean;
 use self::score::{Attempt, score};
 
 /// How a model did on recordings that it had not seen.
@@ -40,6 +41,9 @@ pub struct Evaluation {
     pub caveats: Vec<String>,
     /// Whether the recordings are simulated.
     pub simulated: bool,
+    /// For each case, the share of its windows that are wrong, or their mean squared error.
+    #[serde(skip)]
+    window_losses: Vec<f64>,
 }
 
 /// One recording, or one block of it, and what the model made of it.
@@ -81,10 +85,32 @@ pub(crate) struct Judged {
     pub windows: Vec<Answer>,
 }
 
+impl Judged {
+    fn window_loss(&self) -> f64 {
+        let loss = |answer: &Answer| match self.case.truth.number().zip(answer.number()) {
+            Some((truth, answer)) => (answer - truth).powi(2),
+            None => f64::from(*answer != self.case.truth),
+        };
+        self.windows.iter().map(loss).sum::<f64>() / self.windows.len() as f64
+    }
+}
+
 impl Evaluation {
     /// The baseline by window, where it is 2% or more from that by recording.
     pub fn window_baseline_if_other(&self) -> Option<&Score> {
         Some(&self.window_baseline).filter(|own| (own.value() / self.baseline.value() - 1.0).abs() >= 0.02)
+    }
+
+    /// The share of wrong verdicts on single windows, or their RMSE, with each case counting alike.
+    pub(crate) fn window_error(&self) -> f64 {
+        let loss = self.window_losses.iter().sum::<f64>() / self.window_losses.len() as f64;
+        if matches!(self.windows, Score::Numbers(_)) { loss.sqrt() } else { loss }
+    }
+
+    /// Whether that is above `other`'s, on the same cases, by more than the scatter between groups explains.
+    pub(crate) fn is_worse_by_window(&self, other: &Self) -> bool {
+        let excess = self.window_losses.iter().zip(&other.window_losses).map(|(own, other)| own - other);
+        GroupedMean::new(self.cases.iter().map(|case| case.group.as_str()).zip(excess)).is_above_zero()
     }
 
     /// `classes` is empty for numbers, and otherwise holds every truth and prediction.
@@ -116,6 +142,7 @@ impl Evaluation {
             cases,
             caveats: dataset.simulated.then(|| simulated.to_owned()).into_iter().collect(),
             simulated: dataset.simulated,
+            window_losses: judged.iter().map(Judged::window_loss).collect(),
         }
     }
 }

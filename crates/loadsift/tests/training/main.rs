@@ -9,4 +9,5 @@ mod machines;
 mod model_file;
 mod recipes;
 mod stored;
+mod vary;
 mod windows;
