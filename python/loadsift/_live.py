@@ -49,7 +49,7 @@ class Stream:
 
     @property
     def state(self) -> Label:
-        """The answer of the last few windows, or "no signal"."""
+        """The answer of the last few windows, "unfamiliar" or "no signal"."""
         state: Label = restored(json.loads(self._native.status()[0]), self._label_type)
         return state
 

@@ -3,12 +3,14 @@ use loadsift::{Answer, Verdict};
 
 use crate::models::{CLASSES, HIGH, LOW, NUMBERS, WINDOW, slices, tone};
 
-/// The first letter of the state after each window: `l` and `h` are tones, `0` is flat and `_` is a silence.
+/// The first letter of the state after each window: `l` and `h` are tones, `X` is far too loud, `0` is flat and `_`
+/// is a silence.
 fn states(windows: &str, settings: &Settings) -> String {
     let mut stream = Stream::new(CLASSES.clone(), settings).unwrap();
     let mut state_after = |(run, kind)| {
         let signal = match kind {
             'l' | 'h' => tone(if kind == 'l' { LOW } else { HIGH }, 1.0, WINDOW, run),
+            'X' => tone(HIGH, 100.0, WINDOW, run),
             _ => vec![vec![2.5; WINDOW]; 2],
         };
         let before = stream.state().clone();
@@ -71,4 +73,20 @@ fn a_number_follows_the_median_in_steps() {
         stream.push(&slices(&tone(LOW, amplitude, 4 * WINDOW, 30), 0..4 * WINDOW)).unwrap();
         assert!(matches!(stream.state(), State::Known(Answer::Number(state)) if (state - amplitude).abs() < 0.5));
     }
+}
+
+#[test]
+fn unfamiliar_windows_name_no_class_and_become_a_state_of_their_own() {
+    assert_eq!(states("lXXlXXXlXlll", &Settings::default()), "lllllluuuuul");
+    assert_eq!(states("Xhhh", &Settings::default()), "uuuh");
+    assert_eq!(serde_json::to_string(&State::Unfamiliar).unwrap(), r#""unfamiliar""#);
+}
+
+#[test]
+fn unfamiliar_windows_do_not_move_a_number() {
+    let mut stream = Stream::new(NUMBERS.clone(), &Settings::default()).unwrap();
+    let mut after = |amplitude| stream.push(&slices(&tone(LOW, amplitude, WINDOW, 30), 0..WINDOW)).unwrap().remove(0);
+    let states = [5.0, 900.0, 900.0, 900.0, 5.0, 5.0, 5.0].map(|amplitude| after(amplitude).state);
+    assert!(states[0].number().is_some() && [1, 2, 6].iter().all(|&at| states[at] == states[0]), "{states:?}");
+    assert_eq!(states[3..6], [State::Unfamiliar, State::Unfamiliar, State::Unfamiliar]);
 }

@@ -1,7 +1,8 @@
 //! The debounced state, which one odd window does not move.
 //!
 //! The first window sets it. A class then stands until none of the last few windows names it, and gives way to the
-//! commonest of them. A number follows their median, in steps wider than a deadband.
+//! commonest of them. A number follows their median, in steps wider than a deadband. An unfamiliar window names no
+//! class or number: it counts for the state "unfamiliar", which comes and goes as a class does.
 
 use std::collections::VecDeque;
 use std::fmt;
@@ -15,13 +16,13 @@ use crate::about::About;
 use crate::error::Result;
 use crate::verdict::{Answer, Verdict};
 
-const NO_SIGNAL: &str = "no signal";
-
-/// What the machine is taken to be doing. It is serialised as a class, a number or `"no signal"`.
+/// What the machine is taken to be doing. It is serialised as a class, a number, `"unfamiliar"` or `"no signal"`.
 #[derive(Clone, Debug, PartialEq)]
 pub enum State {
     /// No window has come yet, or the sensor is silent or stuck at one value.
     NoSignal,
+    /// The last few windows are unlike the training data, so their answers are not to be trusted.
+    Unfamiliar,
     /// The answer of the last few windows.
     Known(Answer),
 }
@@ -47,7 +48,7 @@ pub struct Update {
 pub struct Debouncer {
     windows: usize,
     deadband: Option<f64>,
-    recent: VecDeque<Answer>,
+    recent: VecDeque<State>,
     stuck_for: usize,
     timeout: Duration,
     /// When the last window was judged, and the sample after it.
@@ -77,8 +78,9 @@ impl Debouncer {
             if self.recent.len() == self.windows {
                 self.recent.pop_front();
             }
-            self.recent.push_back(verdict.prediction.clone());
-            self.state = State::Known(self.settle(&verdict));
+            let latest = if verdict.unfamiliar { State::Unfamiliar } else { State::Known(verdict.prediction.clone()) };
+            self.recent.push_back(latest);
+            self.state = self.settle(&verdict);
         }
         let end = frame.start.saturating_add(frame.channels.first().map_or(0, Vec::len) as u64);
         let changed = self.last.replace((now, end)).is_none() || self.state != before;
@@ -101,30 +103,40 @@ impl Debouncer {
         &self.state
     }
 
-    fn settle(&self, latest: &Verdict) -> Answer {
-        match &self.state {
-            State::NoSignal => latest.prediction.clone(),
-            State::Known(Answer::Number(held)) => {
-                let mut numbers: Vec<f64> = self.recent.iter().filter_map(Answer::number).collect();
-                numbers.sort_unstable_by(f64::total_cmp);
+    fn settle(&self, latest: &Verdict) -> State {
+        let mut numbers: Vec<f64> = self.recent.iter().filter_map(State::number).collect();
+        numbers.sort_unstable_by(f64::total_cmp);
+        match self.state.number() {
+            None if self.recent.iter().rev().any(|state| *state == self.state) => self.state.clone(),
+            _ if numbers.is_empty() => {
+                let votes = |state: &&State| self.recent.iter().filter(|other| other == state).count();
+                self.recent.iter().max_by_key(votes).unwrap_or(&self.state).clone()
+            }
+            None => State::Known(Answer::Number(numbers[numbers.len() / 2])),
+            Some(_) if latest.unfamiliar => self.state.clone(),
+            Some(held) => {
                 // Of two middle values the nearer is taken, so that an odd second window does not count for half.
                 let median = held.max(numbers[(numbers.len() - 1) / 2]).min(numbers[numbers.len() / 2]);
                 let deadband = self.deadband.or(latest.interval.map(|[low, high]| (high - low) / 4.0));
-                Answer::Number(if (median - held).abs() > deadband.unwrap_or(0.0) { median } else { *held })
-            }
-            State::Known(held) if self.recent.iter().rev().any(|class| class == held) => held.clone(),
-            State::Known(_) => {
-                let votes = |class: &&Answer| self.recent.iter().filter(|other| other == class).count();
-                self.recent.iter().max_by_key(votes).unwrap_or(&latest.prediction).clone()
+                let has_moved = (median - held).abs() > deadband.unwrap_or(0.0);
+                State::Known(Answer::Number(if has_moved { median } else { held }))
             }
         }
+    }
+}
+
+impl State {
+    /// The number, if it is one.
+    pub fn number(&self) -> Option<f64> {
+        if let Self::Known(answer) = self { answer.number() } else { None }
     }
 }
 
 impl fmt::Display for State {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::NoSignal => out.pad(NO_SIGNAL),
+            Self::NoSignal => out.pad("no signal"),
+            Self::Unfamiliar => out.pad("unfamiliar"),
             Self::Known(answer) => answer.fmt(out),
         }
     }
@@ -133,8 +145,8 @@ impl fmt::Display for State {
 impl Serialize for State {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self {
-            Self::NoSignal => serializer.serialize_str(NO_SIGNAL),
             Self::Known(answer) => answer.serialize(serializer),
+            Self::NoSignal | Self::Unfamiliar => serializer.collect_str(self),
         }
     }
 }

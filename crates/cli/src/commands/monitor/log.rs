@@ -24,11 +24,12 @@ pub enum FaultKind {
     RefusedMessage,
     FailedConnection,
     UnsentVerdict,
+    UnprintedLine,
 }
 
 impl FaultKind {
     /// Each kind, with its name in the summary.
-    const NOUNS: [(Self, &str); 10] = [
+    const NOUNS: [(Self, &str); 11] = [
         (Self::BadLine, "bad line"),
         (Self::BadMessage, "bad message"),
         (Self::MissingSample, "missing sample"),
@@ -39,6 +40,7 @@ impl FaultKind {
         (Self::RefusedMessage, "refused message"),
         (Self::FailedConnection, "failed connection"),
         (Self::UnsentVerdict, "unsent verdict"),
+        (Self::UnprintedLine, "unprinted line"),
     ];
 }
 

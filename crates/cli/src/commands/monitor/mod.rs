@@ -16,6 +16,7 @@ mod intake;
 mod line;
 mod log;
 mod mqtt;
+mod outlet;
 mod queue;
 mod replay;
 mod screen;
@@ -44,7 +45,7 @@ pub fn run(args: &Args, console: &Console) -> Result<()> {
     }
     let intake = Arc::new(Intake::new(&model, args)?);
     let replay = args.replay.as_ref().map(|path| Replay::open(&model, path, args, console)).transpose()?;
-    let mut watch = Watch::new(&model, &intake, Screen::new(model.about(), args, console))?;
+    let mut watch = Watch::new(&model, &intake, Screen::new(model.about(), args, console)?)?;
 
     let stop = Stop::on_signals()?;
     let mut link = broker.map(|broker| mqtt::Link::open(broker, &intake)).transpose()?;
@@ -56,7 +57,8 @@ pub fn run(args: &Args, console: &Console) -> Result<()> {
     let outcome = watch.run(&stop, link.as_mut());
     link.into_iter().for_each(mqtt::Link::close);
     let was_all_refused = watch.was_all_refused();
-    watch.summarise(outcome.is_ok());
+    let written = watch.summarise(outcome.is_ok());
     outcome?;
+    written?;
     if was_all_refused { Err(AlreadyReported.into()) } else { Ok(()) }
 }

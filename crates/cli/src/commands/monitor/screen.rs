@@ -9,7 +9,8 @@ use serde_json::{Map, Value};
 
 use super::args::Args;
 use super::line::Line;
-use super::log::{Entry, Log};
+use super::log::{Entry, FaultKind, Log};
+use super::outlet::{Outlet, Text};
 use super::view::View;
 use crate::console::{Console, printable};
 use crate::show::counted;
@@ -19,13 +20,15 @@ pub struct Screen<'a> {
     only_changes: bool,
     view: Option<View<'a>>,
     unwritten: Vec<u8>,
+    outlet: Outlet,
 }
 
 impl<'a> Screen<'a> {
-    pub fn new(about: &'a About, args: &Args, console: &'a Console) -> Self {
+    pub fn new(about: &'a About, args: &Args, console: &'a Console) -> io::Result<Self> {
         let can_draw = io::stdout().is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
         let view = (can_draw && !console.json && !args.changes).then(|| View::new(about));
-        Self { console, only_changes: args.changes, view, unwritten: Vec::new() }
+        let outlet = if args.mqtt.publishes() { Outlet::queued()? } else { Outlet::Direct };
+        Ok(Self { console, only_changes: args.changes, view, unwritten: Vec::new(), outlet })
     }
 
     /// Takes the samples of the window whose line comes next.
@@ -48,23 +51,27 @@ impl<'a> Screen<'a> {
     pub fn flush(&mut self, log: &Log) -> io::Result<()> {
         let entries = log.take();
         if let Some(view) = self.view.as_mut().filter(|_| !entries.is_empty()) {
-            view.erase()?;
+            view.erase(&mut self.outlet)?;
         }
-        entries.iter().for_each(|entry| self.tell(entry));
+        entries.iter().try_for_each(|entry| self.tell(entry))?;
         if let Some(view) = &mut self.view {
-            return view.draw(log);
+            return view.draw(log, &mut self.outlet);
         }
-        let mut out = io::stdout().lock();
-        let written = out.write_all(&self.unwritten).and_then(|()| out.flush());
-        self.unwritten.clear();
-        written
+        let lines = self.unwritten.iter().filter(|&&byte| byte == b'\n').count();
+        if lines > 0 && !self.outlet.write(Text::Results(std::mem::take(&mut self.unwritten)))? {
+            let text = || "standard output is blocked, so lines are published but not printed".to_owned();
+            log.faults(FaultKind::UnprintedLine, lines as u64, text);
+        }
+        Ok(())
     }
 
     /// Leaves the view up to date, with the cursor below it.
-    pub fn close(&mut self, log: &Log) {
+    pub fn close(&mut self, log: &Log) -> io::Result<()> {
+        let drained = self.outlet.drain();
         // The output may be what failed.
-        let _ = self.view.as_mut().map_or(Ok(()), View::erase);
+        let _ = self.view.as_mut().map_or(Ok(()), |view| view.erase(&mut self.outlet));
         let _ = self.flush(log);
+        drained
     }
 
     pub fn summary(&self, windows: u64, samples: u64, log: &Log) {
@@ -83,12 +90,12 @@ impl<'a> Screen<'a> {
     }
 
     /// Unlike the console's notices these may repeat, so none is remembered.
-    fn tell(&self, entry: &Entry) {
+    fn tell(&mut self, entry: &Entry) -> io::Result<()> {
         let (style, kind, text) = match entry {
-            Entry::Notice(_) if self.console.quiet => return,
+            Entry::Notice(_) if self.console.quiet => return Ok(()),
             Entry::Notice(text) => (AnsiColor::Cyan.on_default(), "note", text),
             Entry::Fault(text) => (AnsiColor::Yellow.on_default(), "fault", text),
         };
-        let _ = writeln!(anstream::stderr(), "{style}{kind}:{style:#} {}", printable(text));
+        self.outlet.write(Text::Remark(format!("{style}{kind}:{style:#} {}", printable(text)))).map(drop)
     }
 }

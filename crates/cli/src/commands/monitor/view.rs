@@ -3,7 +3,7 @@
 //! It is redrawn in place, below whatever was printed before, so faults scroll up above it.
 
 use std::collections::{BTreeMap, VecDeque};
-use std::io::{self, Write};
+use std::io;
 use std::time::{Duration, Instant};
 
 use anstyle::{AnsiColor, Style};
@@ -13,6 +13,7 @@ use loadsift::{About, Answer, rounded};
 
 use super::line::{Event, Line};
 use super::log::{self, Log};
+use super::outlet::{Outlet, Text};
 use crate::console::printable;
 use crate::show;
 
@@ -70,7 +71,7 @@ impl<'a> View<'a> {
         };
     }
 
-    pub fn draw(&mut self, log: &Log) -> io::Result<()> {
+    pub fn draw(&mut self, log: &Log, outlet: &mut Outlet) -> io::Result<()> {
         if self.drawn.as_ref().is_some_and(|(_, then)| then.elapsed() < REDRAWN_EVERY) {
             return Ok(());
         }
@@ -80,12 +81,15 @@ impl<'a> View<'a> {
         let mut rows = self.rows(width.saturating_sub(MARGIN).max(1), height, log);
         rows.truncate(height);
         let rows: Vec<_> = rows.iter().map(|row| truncate_str(row, width, "…").into_owned()).collect();
-        let before = self.drawn.replace((rows.clone(), Instant::now())).map(|(rows, _)| rows).unwrap_or_default();
-        if rows == before { Ok(()) } else { replace(before.len(), &rows) }
+        let before = self.drawn.as_ref().map_or(&[][..], |(rows, _)| rows);
+        if rows == before || outlet.write(replacing(before.len(), &rows))? {
+            self.drawn = Some((rows, Instant::now()));
+        }
+        Ok(())
     }
 
-    pub fn erase(&mut self) -> io::Result<()> {
-        self.drawn.take().map_or(Ok(()), |(rows, _)| replace(rows.len(), &[]))
+    pub fn erase(&mut self, outlet: &mut Outlet) -> io::Result<()> {
+        self.drawn.take().map_or(Ok(()), |(rows, _)| outlet.write(replacing(rows.len(), &[])).map(drop))
     }
 
     fn rows(&self, width: usize, height: usize, log: &Log) -> Vec<String> {
@@ -116,15 +120,17 @@ impl<'a> View<'a> {
     }
 
     fn state(&self, track: &Track) -> String {
-        let Some((Update { time, verdict, state: State::Known(state), .. }, latency)) = &track.last else {
+        let last = track.last.as_ref().filter(|(update, _)| update.state != State::NoSignal);
+        let Some((Update { time, verdict, state, .. }, latency)) = last else {
             return format!("{WARNING}{}{WARNING:#}", State::NoSignal);
         };
-        let bold = self.class_style(&state.to_string()).1.bold();
+        let bold = if *state == State::Unfamiliar { WARNING } else { self.class_style(&state.to_string()).1.bold() };
         let interval = verdict.interval.map(|[low, high]| format!("{} to {}", rounded(low), rounded(high)));
         let doubt = verdict.confidence.map(show::percent).or(interval).map(|doubt| format!(" ({doubt})"));
         let (state, prediction) = (plain(&state.to_string()), plain(&verdict.prediction.to_string()));
         let (seconds, doubt) = (time, doubt.unwrap_or_default());
-        let warning = if verdict.unfamiliar { format!("  {WARNING}unfamiliar{WARNING:#}") } else { String::new() };
+        let warning =
+            if verdict.unfamiliar { format!("  {WARNING}unfamiliar window{WARNING:#}") } else { String::new() };
         format!(
             "{bold}{state}{bold:#}{warning}  {DIM}window at {seconds:.1} s: {prediction}{doubt}, in {latency} ms{DIM:#}"
         )
@@ -133,10 +139,11 @@ impl<'a> View<'a> {
     /// One bar for each window. Its height tells the class too, for terminals without colour.
     fn history(&self, track: &Track, width: usize) -> String {
         let shown = || track.history.iter().skip(track.history.len().saturating_sub(width));
-        let numbers = shown().filter_map(|state| if let State::Known(answer) = state { answer.number() } else { None });
+        let numbers = shown().filter_map(State::number);
         let scale = Scale::of(numbers, BARS.len());
         let bar = |state: &State| match state {
             State::NoSignal => "·".to_owned(),
+            State::Unfamiliar => format!("{WARNING}?{WARNING:#}"),
             State::Known(Answer::Class(class)) => self.mark(class),
             State::Known(Answer::Number(number)) => BARS[scale.step(*number)].to_string(),
         };
@@ -203,14 +210,13 @@ fn plain(text: &str) -> String {
     printable(text).replace('\n', " ")
 }
 
-/// Draws `rows` over the last `old` rows of the terminal.
-fn replace(old: usize, rows: &[String]) -> io::Result<()> {
+/// What draws `rows` over the last `old` rows of the terminal.
+fn replacing(old: usize, rows: &[String]) -> Text {
     let has_colour = anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never;
     let mut text = if old > 0 { format!("\r\x1b[{old}A") } else { String::new() };
     for row in rows {
         text += &if has_colour { row.into() } else { console::strip_ansi_codes(row) };
         text += "\x1b[K\n";
     }
-    let mut out = io::stdout().lock();
-    write!(out, "{text}\x1b[J").and_then(|()| out.flush())
+    Text::Results(format!("{text}\x1b[J").into_bytes())
 }

@@ -82,7 +82,7 @@ impl<'a> Watch<'a> {
     }
 
     /// Tells what is still untold, and the totals unless a failure came before any window.
-    pub fn summarise(mut self, ended_well: bool) {
+    pub fn summarise(mut self, ended_well: bool) -> std::io::Result<()> {
         self.count_dropped();
         let (samples, window) = (self.intake.samples.load(Ordering::Relaxed), self.model.about().window.length());
         if self.was_all_refused() {
@@ -90,10 +90,11 @@ impl<'a> Watch<'a> {
         } else if self.windows == 0 && ended_well {
             self.intake.log.notice(format!("no verdict: the model needs {window} samples in a row"));
         }
-        self.screen.close(&self.intake.log);
+        let written = self.screen.close(&self.intake.log);
         if self.windows > 0 || ended_well {
             self.screen.summary(self.windows, samples, &self.intake.log);
         }
+        written
     }
 
     fn follow(&mut self, job: Job, verdict: loadsift::runtime::Result<Verdict>, link: Option<&mut Link>) -> Result<()> {

@@ -44,15 +44,20 @@ impl Broker {
     }
 
     pub fn with(sandbox: &Sandbox, settings: &str) -> Option<Self> {
+        Self::at(sandbox, "127.0.0.1", settings)
+    }
+
+    /// One on this loopback address.
+    pub fn at(sandbox: &Sandbox, address: &str, settings: &str) -> Option<Self> {
         let mut command = Command::new(tool("mosquitto")?);
         command.args(["-c", "mosquitto.conf"]).current_dir(sandbox.path(""));
         let mut broker = Self { port: 0, command, process: None };
         // Another test may take a free port first.
         let started = (0..20).any(|_| {
-            broker.port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+            broker.port = TcpListener::bind((address, 0)).unwrap().local_addr().unwrap().port();
             // Started by root, it would otherwise become a user who cannot read the sandbox.
             let general = "user root\nmax_queued_messages 0\nlog_dest stderr";
-            sandbox.write("mosquitto.conf", format!("{general}\nlistener {} 127.0.0.1\n{settings}\n", broker.port));
+            sandbox.write("mosquitto.conf", format!("{general}\nlistener {} {address}\n{settings}\n", broker.port));
             broker.start()
         });
         assert!(started, "mosquitto does not start");

@@ -1,9 +1,11 @@
 //! The monitor against a real Mosquitto.
 
+use std::io::Write;
+
 use serde_json::json;
 
 use super::broker::Broker;
-use super::running::{Running, command, eventually, piped};
+use super::running::{Process, Running, command, eventually, piped};
 use super::{WINDOW, field, high, low, raw};
 use crate::sandbox::Sandbox;
 
@@ -140,4 +142,51 @@ fn standard_input_can_be_published() {
     ended.reports(json!({ "windows": 300 }), &[]);
     assert_eq!((0..300).map(|_| peer.json()).collect::<Vec<_>>(), ended.lines);
     assert_retained(&broker, "out/state", NO_SIGNAL);
+}
+
+#[test]
+fn the_will_of_a_dead_run_does_not_mark_the_next_one_offline() {
+    let sandbox = Sandbox::with_model();
+    let Some(broker) = Broker::open(&sandbox) else { return };
+    let dead = online(&sandbox, &broker, "--topic in");
+    // Its connection stays open, as after a loss of power, until the broker finds it gone.
+    dead.process.signal("STOP");
+    let mut restarted = online(&sandbox, &broker, "--topic in");
+    restarted.says("connected");
+    drop(dead);
+    let peer = broker.peer("out");
+    peer.send_json("in", json!(low(1)));
+    peer.json();
+    assert_eq!(broker.peer("out/status").message().payload, "online");
+}
+
+#[test]
+fn a_blocked_output_does_not_leave_the_state_stale() {
+    let sandbox = Sandbox::with_model();
+    let Some(broker) = Broker::open(&sandbox) else { return };
+    let flags = format!("--mqtt {} --publish out --format f64 --hop 8 --backlog 4", broker.url());
+    let (mut monitor, peer) = (Process::start(&mut command(&sandbox, &flags)), broker.peer("out/state"));
+    // These lines are far more than a pipe and the monitor hold, and nobody reads them.
+    let mut input = monitor.0.stdin.take().unwrap();
+    let writer = std::thread::spawn(move || input.write_all(&raw(&[low(300), high(4)].concat())).map(|()| input));
+    peer.awaits(HIGH);
+    drop(writer.join());
+    let lines = super::running::lines_of(monitor.0.stdout.take());
+    let summary = super::running::lines_of(monitor.0.stderr.take()).iter().last().unwrap();
+    let summary: serde_json::Value = serde_json::from_str(&summary).unwrap();
+    let unprinted = summary["unprinted_lines"].as_u64().unwrap();
+    assert!(unprinted > 0 && summary["windows"] == unprinted + lines.iter().count() as u64, "{summary}");
+}
+
+#[test]
+fn a_shared_subscription_has_the_state_of_its_topic() {
+    let sandbox = Sandbox::with_model();
+    let Some(broker) = Broker::open(&sandbox) else { return };
+    let (_monitor, peer) = (online(&sandbox, &broker, "--topic $share/team/rig/torque"), broker.peer("out/state/#"));
+    peer.send_json("rig/torque", json!(low(1)));
+    assert_eq!(peer.awaits(LOW).topic, "out/state");
+
+    let amplified: Vec<f64> = low(3).iter().map(|sample| 100.0 * sample).collect();
+    peer.send_json("rig/torque", json!(amplified));
+    assert_eq!(peer.message().payload, r#"{"state":"unfamiliar"}"#);
 }

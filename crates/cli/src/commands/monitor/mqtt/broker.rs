@@ -2,14 +2,10 @@
 
 use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
-use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use rumqttc::{LastWill, MqttOptions, QoS, TlsConfiguration, Transport};
-use rustls::pki_types::CertificateDer;
-use rustls::pki_types::pem::PemObject;
-use rustls::{ClientConfig, RootCertStore};
+use rumqttc::{LastWill, MqttOptions, QoS, Transport};
 
 use super::Args;
 use super::topics::Topics;
@@ -38,8 +34,7 @@ struct Address<'a> {
 impl Broker {
     pub fn new(url: &str, args: &Args) -> Result<Self> {
         let (Address { tls, user, host, port }, topics) = (Address::parse(url)?, Topics::new(&args.topics)?);
-        let random = || format!("loadsift{:012x}", RandomState::new().hash_one(std::process::id()) >> 16);
-        let client_id = args.client_id.clone().unwrap_or_else(random);
+        let client_id = args.client_id.clone().unwrap_or_else(|| client_id(&topics));
         let password = password(args.password_file.as_deref())?;
         let longest = [&client_id, user.unwrap_or(""), &password].map(str::len).into_iter().max();
         ensure!(longest <= Some(MOST_FIELD_BYTES), "a name or password may have {MOST_FIELD_BYTES} bytes in MQTT");
@@ -51,9 +46,9 @@ impl Broker {
             None => ensure!(password.is_empty(), "a password needs a user: give --mqtt mqtts://USER@HOST"),
         }
         if tls {
-            options.set_transport(Transport::Tls(verifying(args.ca_file.as_deref())?));
+            options.set_transport(Transport::Tls(args.tls.configuration()?));
         } else {
-            ensure!(args.ca_file.is_none(), "--ca-file is for TLS, so the URL must start with mqtts://");
+            ensure!(!args.tls.is_given(), "certificates are for TLS, so the URL must start with mqtts://");
         }
         if let Some(status) = topics.status() {
             options.set_last_will(LastWill::new(status, "offline", QoS::AtLeastOnce, true));
@@ -65,7 +60,7 @@ impl Broker {
     /// `HOST:PORT`.
     pub fn name(&self) -> String {
         let (host, port) = self.options.broker_address();
-        format!("{host}:{port}")
+        if host.contains(':') { format!("[{host}]:{port}") } else { format!("{host}:{port}") }
     }
 }
 
@@ -93,8 +88,21 @@ impl<'a> Address<'a> {
         let is_name = !host.is_empty() && host.chars().all(|c| c.is_alphanumeric() || ".-_".contains(c));
         let bracketed = host.strip_prefix('[').and_then(|host| host.strip_suffix(']'));
         ensure!(is_name || bracketed.is_some_and(|ip| ip.parse::<std::net::Ipv6Addr>().is_ok()), EXPECTED);
-        Ok(Self { tls, user, host, port })
+        // TLS compares the certificate with the bare address.
+        Ok(Self { tls, user, host: bracketed.unwrap_or(host), port })
     }
+}
+
+/// A monitor with a will has the same name in every run. The broker then ends a dead run's connection as the new one
+/// starts, where it would otherwise send that will later, over the new `online`.
+fn client_id(topics: &Topics) -> String {
+    let fnv = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    let number = match topics.status() {
+        Some(status) => status.bytes().fold(0xcbf2_9ce4_8422_2325, fnv),
+        None => RandomState::new().hash_one(std::process::id()),
+    };
+    // Every broker takes 23 letters and digits.
+    format!("loadsift{:015x}", number >> 4)
 }
 
 /// Empty if there is none.
@@ -104,21 +112,4 @@ fn password(file: Option<&Path>) -> Result<String> {
         (None, Some(text)) => text.into_string().ok().with_context(|| format!("{PASSWORD_VARIABLE} is not UTF-8")),
         (None, None) => Ok(String::new()),
     }
-}
-
-/// TLS that checks the broker's certificate and its name.
-fn verifying(ca_file: Option<&Path>) -> Result<TlsConfiguration> {
-    let mut roots = RootCertStore::empty();
-    if let Some(file) = ca_file {
-        let certificates = CertificateDer::pem_file_iter(file).and_then(Iterator::collect::<Result<Vec<_>, _>>);
-        roots.add_parsable_certificates(certificates.with_context(|| file.display().to_string())?);
-        ensure!(!roots.is_empty(), "{}: expected certificates in PEM, but found none", file.display());
-    } else {
-        roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
-        ensure!(!roots.is_empty(), "this system trusts no certificates; give the broker's authority with --ca-file");
-    }
-    #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but aws-lc takes minutes more to build")]
-    let provider = Arc::new(rustls::crypto::ring::default_provider());
-    let config = ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?;
-    Ok(TlsConfiguration::Rustls(Arc::new(config.with_root_certificates(roots).with_no_client_auth())))
 }

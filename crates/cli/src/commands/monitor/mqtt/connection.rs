@@ -3,18 +3,18 @@
 //! Each attempt has a client of its own, so nothing stale is sent after an outage. If the broker refuses the user or
 //! fails verification before it was ever reached, the settings are wrong, and that ends the monitor.
 
+use std::error::Error;
 use std::sync::mpsc::SyncSender;
 use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 use loadsift::conventions::names::quoted;
-use rumqttc::{
-    Client, ConnectReturnCode, ConnectionError, Event, Outgoing, Packet, QoS, SubscribeReasonCode, TlsError,
-};
+use rumqttc::{Client, ConnectReturnCode, ConnectionError, Event, Outgoing, Packet, QoS, SubscribeReasonCode};
 
 use super::broker::Broker;
 use super::streams::Streams;
+use super::tls;
 use crate::commands::monitor::intake::Intake;
 use crate::commands::monitor::log::FaultKind;
 
@@ -94,16 +94,14 @@ fn serve(broker: &Broker, streams: &mut Streams, mut on_ready: impl FnMut(&Clien
 }
 
 fn explain(error: ConnectionError) -> End {
-    let is_unverified = |error: &std::io::Error| {
-        matches!(error.get_ref().and_then(|cause| cause.downcast_ref()), Some(rustls::Error::InvalidCertificate(_)))
-    };
+    let mut causes = std::iter::successors(error.source(), |&cause| cause.source());
+    if let Some(refusal) = causes.find_map(|cause| tls::refusal(cause.downcast_ref()?)) {
+        return End::Refused(refusal);
+    }
     match error {
         ConnectionError::ConnectionRefused(
             ConnectReturnCode::BadUserNamePassword | ConnectReturnCode::NotAuthorized,
         ) => End::Refused("the broker refused the user or the password".to_owned()),
-        ConnectionError::Tls(TlsError::Io(error)) if is_unverified(&error) => {
-            End::Refused(format!("{error}; check the host's name, or give the broker's authority with --ca-file"))
-        }
         ConnectionError::Io(error) => End::Failed(error.to_string()),
         ConnectionError::MqttState(error) => End::Failed(format!("the connection was lost ({error})")),
         other => End::Failed(other.to_string()),

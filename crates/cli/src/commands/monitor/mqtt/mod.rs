@@ -6,6 +6,7 @@ mod broker;
 mod connection;
 mod link;
 mod streams;
+mod tls;
 mod topics;
 
 use std::path::PathBuf;
@@ -25,10 +26,9 @@ pub struct Args {
     /// File that holds the user's password [default: the variable LOADSIFT_MQTT_PASSWORD]
     #[arg(long, value_name = "FILE", requires = "mqtt")]
     password_file: Option<PathBuf>,
-    /// Certificates to trust for TLS, in PEM [default: the system's]
-    #[arg(long, value_name = "FILE", requires = "mqtt")]
-    ca_file: Option<PathBuf>,
-    /// Name by which the broker knows this monitor [default: a random one]
+    #[command(flatten)]
+    tls: tls::Args,
+    /// Name by which the broker knows this monitor [default: one made from --publish, or a random one]
     #[arg(long, value_name = "NAME", requires = "mqtt")]
     client_id: Option<String>,
     /// Most topics to follow at once
@@ -40,6 +40,11 @@ impl Args {
     /// Whether the samples come from the broker.
     pub fn subscribes(&self) -> bool {
         self.topics.topic.is_some()
+    }
+
+    /// Whether the verdicts go to the broker.
+    pub fn publishes(&self) -> bool {
+        self.topics.publish.is_some()
     }
 
     pub fn broker(&self) -> anyhow::Result<Option<broker::Broker>> {

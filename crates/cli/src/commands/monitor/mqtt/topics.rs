@@ -21,7 +21,7 @@ pub struct Args {
     pub topic: Option<String>,
     /// Topic for the verdicts; the state and the monitor's status are retained below it
     #[arg(long, value_name = "TOPIC")]
-    publish: Option<String>,
+    pub publish: Option<String>,
 }
 
 #[derive(Clone)]
@@ -39,7 +39,10 @@ impl Topics {
         if let Some(filter) = topic {
             let (is_filter, shown) = (is_text(filter) && rumqttc::valid_filter(filter), quoted(filter));
             ensure!(is_filter, "--topic {shown}: + must stand for one whole level, and # for the last");
-            ensure!(!topics.is_own(filter), "--topic {shown} is where the monitor publishes; give --publish another");
+            ensure!(
+                !topics.is_own(unshared(filter)),
+                "--topic {shown} is where the monitor publishes; give --publish another"
+            );
         }
         Ok(topics)
     }
@@ -50,7 +53,7 @@ impl Topics {
 
     pub fn state(&self, stream: Option<&str>) -> Option<String> {
         let base = self.verdicts.as_ref()?;
-        Some(match stream.filter(|&topic| self.samples.as_deref() != Some(topic)) {
+        Some(match stream.filter(|&topic| self.samples.as_deref().map(unshared) != Some(topic)) {
             Some(topic) => format!("{base}/state/{topic}"),
             None => format!("{base}/state"),
         })
@@ -58,7 +61,7 @@ impl Topics {
 
     /// The one stream, if there can be no other.
     pub fn only_stream(&self) -> Option<Option<&str>> {
-        Some(self.samples.as_deref()).filter(|topic| topic.is_none_or(is_name))
+        Some(self.samples.as_deref().map(unshared)).filter(|topic| topic.is_none_or(is_name))
     }
 
     /// Whether the monitor itself publishes to `topic`.
@@ -66,6 +69,11 @@ impl Topics {
         let below = self.verdicts.as_ref().and_then(|base| topic.strip_prefix(base.as_str()));
         below.is_some_and(|below| ["", "/status", "/state"].contains(&below) || below.starts_with("/state/"))
     }
+}
+
+/// What a filter matches: the messages of `$share/GROUP/FILTER` come under their own topics.
+fn unshared(filter: &str) -> &str {
+    filter.strip_prefix("$share/").and_then(|rest| rest.split_once('/')).map_or(filter, |(_, filter)| filter)
 }
 
 /// Whether a message could be published to `topic`.
