@@ -26,7 +26,7 @@ pub fn steps_in_seconds(mean_step: f64) -> bool {
 }
 
 /// The steps that a time column takes while no sample is missing, in its own unit.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
 pub struct Pace {
     /// Nine in ten of the steps forward are no longer than this.
     pub usual: f64,

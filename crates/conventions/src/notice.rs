@@ -16,6 +16,7 @@ pub enum Setting {
     Encoding,
     GroupBy,
     GroupFrom,
+    HeaderLine,
     IgnoreTime,
     Layout,
     NoEvaluate,
@@ -25,6 +26,7 @@ pub enum Setting {
     SkipLines,
     Target,
     Task,
+    Time,
     TimeUnit,
     Window,
 }

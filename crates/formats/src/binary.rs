@@ -1,11 +1,15 @@
 //! Bounds-checked reading of binary files.
 
-use crate::{Problem, Result, pages};
+use crate::{Problem, Result};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Endian {
     Little,
     Big,
+}
+
+impl Endian {
+    pub const NATIVE: Self = if cfg!(target_endian = "big") { Self::Big } else { Self::Little };
 }
 
 /// The bytes of a file that are still to be read.
@@ -40,7 +44,7 @@ impl<'a> Bytes<'a> {
 /// The first `N` bytes, least significant first.
 #[inline(always)]
 fn little<const N: usize>(bytes: &[u8], endian: Endian) -> [u8; N] {
-    let mut value: [u8; N] = std::array::from_fn(|index| bytes[index]);
+    let mut value: [u8; N] = std::array::from_fn(|index| bytes[..N][index]);
     if endian == Endian::Big {
         value.reverse();
     }
@@ -62,6 +66,8 @@ pub(crate) enum Scalar {
     F16,
     F32,
     F64,
+    /// The extended precision of x86 processors.
+    F80,
 }
 
 impl Scalar {
@@ -83,51 +89,120 @@ impl Scalar {
             Self::I24 => 3,
             Self::I32 | Self::U32 | Self::F32 => 4,
             Self::I64 | Self::U64 | Self::F64 => 8,
+            Self::F80 => 10,
         }
     }
 
-    /// Appends the number at the start of `bytes`, and each whole one that lies `stride` bytes after the last.
-    pub fn decode_into(self, samples: &mut Vec<f64>, bytes: &[u8], stride: usize, endian: Endian) {
+    /// Fills `values` with the number at the start of `bytes`, and those that follow at a distance of `stride` bytes.
+    fn decode(self, bytes: &[u8], stride: usize, endian: Endian, values: &mut [f64]) {
         macro_rules! decode {
             ($number:ty) => {
-                extend(samples, bytes, stride, endian, |value| <$number>::from_le_bytes(value) as f64)
+                fill(bytes, stride, endian, values, |value| <$number>::from_le_bytes(value) as f64)
             };
         }
         let three_bytes = |[low, middle, high]: [u8; 3]| f64::from(i32::from_le_bytes([0, low, middle, high]) >> 8);
         match self {
             Self::I8 => decode!(i8),
             Self::I16 => decode!(i16),
-            Self::I24 => extend(samples, bytes, stride, endian, three_bytes),
+            Self::I24 => fill(bytes, stride, endian, values, three_bytes),
             Self::I32 => decode!(i32),
             Self::I64 => decode!(i64),
             Self::U8 => decode!(u8),
             Self::U16 => decode!(u16),
             Self::U32 => decode!(u32),
             Self::U64 => decode!(u64),
-            Self::F16 => extend(samples, bytes, stride, endian, |value| half::f16::from_le_bytes(value).to_f64()),
+            Self::F16 => fill(bytes, stride, endian, values, |value| half::f16::from_le_bytes(value).to_f64()),
             Self::F32 => decode!(f32),
             Self::F64 => decode!(f64),
+            Self::F80 => fill(bytes, stride, endian, values, extended),
         }
     }
 
-    pub fn decode(self, bytes: &[u8], endian: Endian) -> Vec<f64> {
-        let mut samples = Vec::new();
-        self.decode_into(&mut samples, bytes, self.size(), endian);
-        samples
+    /// The number at the start of `bytes`, and each whole one that lies `stride` bytes after the last.
+    pub fn all_in(self, bytes: &[u8], stride: usize, endian: Endian) -> Vec<f64> {
+        let mut values = vec![0.0; count_in(bytes.len(), self.size(), stride)];
+        self.decode(bytes, stride, endian, &mut values);
+        values
     }
 }
 
+/// How many whole values of a `size` some bytes hold at a distance of `stride`.
+pub(crate) fn count_in(bytes: usize, size: usize, stride: usize) -> usize {
+    bytes.checked_sub(size).map_or(0, |others| others / stride + 1)
+}
+
+/// How a sample is stored.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Coding {
+    Number(Scalar),
+    /// One line of a digital port.
+    Bit(Scalar, u32),
+    /// LabVIEW's: seconds in the upper half, and their fraction in the lower. It is read as the seconds since `zero`.
+    Timestamp {
+        zero: i64,
+    },
+    /// NumPy's: a signed count, of which the least stands for none. It is read as the count since `zero`.
+    Ticks {
+        zero: i64,
+    },
+}
+
+impl Coding {
+    pub fn size(self) -> usize {
+        match self {
+            Self::Number(scalar) | Self::Bit(scalar, _) => scalar.size(),
+            Self::Timestamp { .. } => 16,
+            Self::Ticks { .. } => 8,
+        }
+    }
+
+    /// Fills `values` with the sample at the start of `bytes`, and those that follow at a distance of `stride` bytes.
+    pub fn decode(self, bytes: &[u8], stride: usize, endian: Endian, values: &mut [f64]) {
+        match self {
+            Self::Number(scalar) => scalar.decode(bytes, stride, endian, values),
+            Self::Bit(scalar, bit) => {
+                scalar.decode(bytes, stride, endian, values);
+                values.iter_mut().for_each(|port| *port = ((*port as i64 >> bit) & 1) as f64);
+            }
+            Self::Timestamp { zero } => fill(bytes, stride, endian, values, |stamp| {
+                i128::from_le_bytes(stamp).wrapping_sub(i128::from(zero) << 64) as f64 / 2_f64.powi(64)
+            }),
+            Self::Ticks { zero } => fill(bytes, stride, endian, values, |ticks| match i64::from_le_bytes(ticks) {
+                i64::MIN => f64::NAN,
+                ticks => ticks.wrapping_sub(zero) as f64,
+            }),
+        }
+    }
+}
+
+/// A sign, 15 bits of exponent, and 64 bits of significand with the leading one written out.
+fn extended([significand @ .., low, high]: [u8; 10]) -> f64 {
+    let significand = u64::from_le_bytes(significand);
+    let size = match i32::from(u16::from_le_bytes([low, high & 0x7f])) {
+        0x7fff if significand << 1 != 0 => f64::NAN,
+        0x7fff => f64::INFINITY,
+        exponent => significand as f64 * 2_f64.powi(-63) * 2_f64.powi(exponent - 16_383),
+    };
+    if high & 0x80 == 0 { size } else { -size }
+}
+
 /// The usual case, with nothing between the values and nothing to turn round, gets a loop that can be vectorised.
-fn extend<const N: usize>(
-    samples: &mut Vec<f64>,
+#[inline(always)]
+fn fill<const N: usize>(
     bytes: &[u8],
     stride: usize,
     endian: Endian,
+    values: &mut [f64],
     number: impl Fn([u8; N]) -> f64,
 ) {
-    pages::reserve(samples, bytes.len().div_ceil(stride));
+    let Some((last, others)) = values.split_last_mut() else { return };
+    *last = number(little(&bytes[others.len() * stride..][..N], endian));
+    let rows = bytes.chunks_exact(stride.max(N));
     match endian {
-        Endian::Little if stride == N => samples.extend(bytes.as_chunks().0.iter().map(|&value| number(value))),
-        _ => samples.extend(bytes.windows(N).step_by(stride).map(|value| number(little(value, endian)))),
+        Endian::Little if stride == N => {
+            others.iter_mut().zip(bytes.as_chunks().0).for_each(|(x, &own)| *x = number(own))
+        }
+        Endian::Little => others.iter_mut().zip(rows).for_each(|(x, row)| *x = number(little(row, Endian::Little))),
+        Endian::Big => others.iter_mut().zip(rows).for_each(|(x, row)| *x = number(little(row, Endian::Big))),
     }
 }

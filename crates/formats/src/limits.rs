@@ -22,8 +22,8 @@ pub(crate) struct Budget {
 }
 
 impl Budget {
-    pub fn for_file_of(bytes: usize) -> Self {
-        Self { allowed: UNPACKED_BYTES.max(EXPANSION.saturating_mul(bytes as u64)), spent: 0 }
+    pub fn for_file_of(bytes: u64) -> Self {
+        Self { allowed: UNPACKED_BYTES.max(EXPANSION.saturating_mul(bytes)), spent: 0 }
     }
 
     pub fn spend(&mut self, bytes: u64) -> Result<(), Problem> {

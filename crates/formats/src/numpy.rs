@@ -1,29 +1,48 @@
 //! NumPy's npy and npz files. The fields of a structured array are named columns.
 
-use crate::archive::Archive;
-use crate::arrays::{Array, Arrays, child};
-use crate::binary::{Bytes, Endian, Scalar};
+use std::io::Read;
+
+use crate::archive::{Archive, Member};
+use crate::arrays::{Array, Arrays, Place, Source, element_count};
+use crate::binary::{Bytes, Coding, Endian, Scalar};
+use crate::contents::{Reader, child};
+use crate::moment::{DAY, Origin};
 use crate::names::quoted;
-use crate::{Problem, ReadOptions, Result, SignalFile};
+use crate::storage::Storage;
+use crate::stored::Conversion;
+use crate::{Problem, ReadOptions, Result, TimeUnit, limits, pages};
 
 pub(crate) const MAGIC: &[u8] = b"\x93NUMPY";
 
-pub(crate) fn read_npy(bytes: &[u8], options: &ReadOptions) -> Result<SignalFile, Problem> {
-    let mut arrays = Arrays::new("NumPy", bytes.len(), options);
-    array("", bytes, &mut arrays)?;
-    Ok(arrays.into_file())
+pub(crate) fn open_npy(storage: &Storage, options: &ReadOptions) -> Result<Box<dyn Reader>, Problem> {
+    let mut arrays = Arrays::new("NumPy", storage.size(), options);
+    let source = arrays.source(Source::Ready(storage.clone()));
+    array("", storage.cursor(0), (source, 0..storage.size()), &mut arrays)?;
+    arrays.into_reader()
 }
 
-pub(crate) fn read_npz(bytes: &[u8], options: &ReadOptions) -> Result<SignalFile, Problem> {
-    let (mut arrays, mut archive) = (Arrays::new("NumPy", bytes.len(), options), Archive::open(bytes)?);
+pub(crate) fn open_npz(
+    storage: &Storage,
+    mut archive: Archive,
+    options: &ReadOptions,
+) -> Result<Box<dyn Reader>, Problem> {
+    let mut arrays = Arrays::new("NumPy", storage.size(), options);
     for (index, name) in archive.names().iter().enumerate() {
-        if let Some(name) = name.strip_suffix(".npy") {
-            let mut member = Vec::new();
-            archive.unpack(index, &mut member, &mut arrays.budget)?;
-            array(name, &member, &mut arrays)?;
-        }
+        let Some(name) = name.strip_suffix(".npy") else { continue };
+        let (Member { size, start }, mut own) = (archive.member(index)?, archive.clone());
+        let unpack = move || {
+            let mut bytes = Vec::new();
+            pages::reserve(&mut bytes, size as usize);
+            own.unpack(index, &mut bytes).map(|()| bytes)
+        };
+        let source = match start {
+            Some(_) => Source::Ready(storage.clone()),
+            None => Source::Packed(size, Box::new(unpack)),
+        };
+        let (source, start) = (arrays.source(source), start.unwrap_or(0));
+        array(name, archive.stream(index)?, (source, start..start.saturating_add(size)), &mut arrays)?;
     }
-    Ok(arrays.into_file())
+    arrays.into_reader()
 }
 
 /// One field of each element, from a description such as `<f8`.
@@ -31,18 +50,46 @@ struct Field<'a> {
     name: Option<&'a str>,
     size: usize,
     endian: Endian,
-    /// How its numbers are stored, or what it holds instead.
-    scalar: Result<Scalar, &'static str>,
+    kind: Kind,
 }
 
-fn array(path: &str, bytes: &[u8], arrays: &mut Arrays) -> Result<(), Problem> {
-    let mut bytes = Bytes { rest: bytes, endian: Endian::Little };
-    let length = match bytes.take(MAGIC.len() + 2)?.strip_prefix(MAGIC) {
-        Some([1, _]) => usize::from(bytes.u16()?),
-        Some([2 | 3, _]) => bytes.u32()? as usize,
+#[derive(Clone, Copy)]
+enum Kind {
+    Number(Scalar),
+    /// In ticks of so many seconds.
+    Date(f64),
+    Duration(f64),
+    Other(&'static str),
+}
+
+fn take(stream: &mut impl Read, count: usize) -> Result<Vec<u8>, Problem> {
+    let mut bytes = Vec::new();
+    stream.take(count.min(limits::ROW_BYTES) as u64).read_to_end(&mut bytes).map_err(Problem::damaged)?;
+    Bytes { rest: &bytes, endian: Endian::Little }.take(count)?;
+    Ok(bytes)
+}
+
+/// The header, and the bytes up to its end.
+fn header(stream: &mut impl Read) -> Result<(String, u64), Problem> {
+    let (size_bytes, is_utf8) = match take(stream, MAGIC.len() + 2)?.strip_prefix(MAGIC) {
+        Some([1, _]) => (2, false),
+        Some([version @ (2 | 3), _]) => (4, *version == 3),
         _ => return Err(Problem::damaged("an array does not start as NumPy's versions 1 to 3 do")),
     };
-    let header = String::from_utf8_lossy(bytes.take(length)?);
+    let length = take(stream, size_bytes)?.iter().rfold(0, |length, &byte| length << 8 | usize::from(byte));
+    let text = take(stream, length)?;
+    let text = if is_utf8 { String::from_utf8_lossy(&text) } else { encoding_rs::mem::decode_latin1(&text) };
+    Ok((text.into_owned(), (MAGIC.len() + 2 + size_bytes + length) as u64))
+}
+
+/// Adds the array that `stream` starts with, and that lies in these bytes of a source.
+fn array(
+    path: &str,
+    mut stream: impl Read,
+    (source, bytes): (usize, std::ops::Range<u64>),
+    arrays: &mut Arrays,
+) -> Result<(), Problem> {
+    let (header, header_bytes) = header(&mut stream)?;
     let unreadable = || Problem::Damaged(format!("cannot make out the header {}", quoted(&header)));
     let mut shape = shape(&header).ok_or_else(unreadable)?;
     if value_of(&header, "fortran_order").ok_or_else(unreadable)?.starts_with("True") {
@@ -54,19 +101,39 @@ fn array(path: &str, bytes: &[u8], arrays: &mut Arrays) -> Result<(), Problem> {
             .pass_over(path, if description.contains("|O") { "pickled Python objects" } else { "nested records" });
     };
     let stride = fields.iter().fold(0_usize, |size, field| size.saturating_add(field.size));
-    let data = bytes.take(shape.iter().fold(stride, |size, &extent| size.saturating_mul(extent as usize)))?;
-    let mut offset = 0_usize;
-    for field in fields {
-        let path = field.name.map_or(path.to_owned(), |name| child(path, name));
-        match field.scalar {
-            Ok(scalar) => arrays.add(Array { path: &path, shape: &shape, unit: None }, || {
-                let mut values = Vec::new();
-                scalar.decode_into(&mut values, &data[offset..], stride, field.endian);
-                Ok(values)
-            })?,
-            Err(what) => arrays.pass_over(&path, what)?,
+    let (start, due) = (bytes.start + header_bytes, element_count(&shape).saturating_mul(stride as u64));
+    if due == 0 {
+        return Ok(());
+    } else if due > bytes.end.saturating_sub(start) {
+        return Err(Problem::Damaged(format!("{due} bytes are due, but {} remain", bytes.end.saturating_sub(start))));
+    }
+    let has_dates = fields.iter().any(|field| matches!(field.kind, Kind::Date(_)));
+    let (first, mut offset) = (take(&mut stream, if has_dates { stride } else { 0 })?, 0);
+    for Field { name, size, endian, kind } in fields {
+        let path = name.map_or(path.to_owned(), |name| child(path, name));
+        let stored = |coding| Array {
+            stride,
+            ..Array::new(&path, &shape, Place::new(source, start + offset as u64), coding, endian)
+        };
+        let times = |zero, tick, origin| Array {
+            conversion: Conversion::linear(tick, 0.0),
+            origin: Some(origin),
+            ..stored(Coding::Ticks { zero })
+        };
+        match kind {
+            Kind::Number(scalar) => arrays.add(stored(Coding::Number(scalar)))?,
+            Kind::Duration(tick) => arrays.add(times(0, tick, Origin::default()))?,
+            Kind::Date(tick) => {
+                let days =
+                    (Scalar::I64.all_in(&first[offset..][..size], size, endian)[0] * tick / DAY).floor().max(0.0);
+                let zero = (days as i64).saturating_mul((DAY / tick).round() as i64);
+                arrays.add(times(zero, tick, Origin::date(days * DAY)))?;
+            }
+            // Fields without a name are padding.
+            Kind::Other(_) if name == Some("") => {}
+            Kind::Other(what) => arrays.pass_over(&path, what)?,
         }
-        offset = offset.saturating_add(field.size);
+        offset += size;
     }
     Ok(())
 }
@@ -94,12 +161,16 @@ fn fields(description: &str) -> Option<Vec<Field<'_>>> {
 fn field<'a>(name: Option<&'a str>, code: &str) -> Option<Field<'a>> {
     let endian = if code.starts_with('>') { Endian::Big } else { Endian::Little };
     let (kind, size) = code.get(1..)?.split_at_checked(1)?;
-    let size: usize = size.split('[').next().filter(|_| !size.contains('\''))?.parse().ok()?;
-    let scalar = Scalar::of(kind, size).ok_or(match kind {
-        "c" => "complex numbers",
-        "U" | "S" => "text",
-        "M" | "m" => "dates or durations",
-        _ => "values of an unusual type",
-    });
-    Some(Field { name, size: if kind == "U" { size.checked_mul(4)? } else { size }, endian, scalar })
+    let (size, tick) = size.split_once('[').unwrap_or((size, ""));
+    let size: usize = size.parse().ok().filter(|_| !tick.contains('\''))?;
+    let tick = tick.strip_suffix(']').and_then(|unit| if unit == "m" { "min" } else { unit }.parse::<TimeUnit>().ok());
+    let size = if kind == "U" { size.checked_mul(4)? } else { size };
+    let kind = match (kind, tick.filter(|_| size == 8)) {
+        ("M", Some(tick)) => Kind::Date(tick.seconds),
+        ("m", Some(tick)) => Kind::Duration(tick.seconds),
+        ("c", _) => Kind::Other("complex numbers"),
+        ("U" | "S", _) => Kind::Other("text"),
+        _ => Scalar::of(kind, size).map_or(Kind::Other("values of an unusual type"), Kind::Number),
+    };
+    Some(Field { name, size, endian, kind })
 }

@@ -16,14 +16,20 @@ pub struct ReadOptions {
     pub keep_labels: bool,
     /// The decimal mark of a text file.
     pub decimal: Option<Decimal>,
+    /// The column that holds the time, or `none` to take the rate from no column.
+    pub time: Option<String>,
     /// The unit of a time column.
     pub time_unit: Option<TimeUnit>,
     /// The encoding of a text file that has no byte-order mark, such as `windows-1252`.
     pub encoding: Option<String>,
     /// Lines to pass over at the top of a text file or sheet.
     pub skip_lines: usize,
+    /// The line of a text file or sheet that holds the headings, counted from 1, or 0 if none does.
+    pub header_line: Option<usize>,
     /// The sheet of a workbook.
     pub sheet: Option<String>,
+    /// Whether each row of a table is a signal. While that is open, one far wider than it is long is refused.
+    pub signals_in_rows: Option<bool>,
 }
 
 impl ReadOptions {

@@ -3,7 +3,20 @@
 //! Where Linux gives huge pages only on request, the faults of small ones take most of the time to read a large file.
 //! So large buffers ask for them, as NumPy's arrays do.
 
+use std::io;
+
+use bytemuck::Zeroable;
+
 const LARGE_BYTES: usize = 4 << 20;
+
+/// A buffer of zeros whose pages are yet to be touched. One too large for memory is an error, not an abort.
+pub(crate) fn zeros<T: Zeroable>(length: usize) -> io::Result<Vec<T>> {
+    let mut buffer = bytemuck::allocation::try_zeroed_vec::<T>(length).map_err(|()| io::ErrorKind::OutOfMemory)?;
+    if size_of_val(&buffer[..]) >= LARGE_BYTES {
+        ask_for_huge_pages(buffer.as_mut_ptr().cast(), size_of_val(&buffer[..]));
+    }
+    Ok(buffer)
+}
 
 /// [`Vec::reserve`], on huge pages if that makes the buffer large.
 #[inline]

@@ -1,13 +1,13 @@
 //! What a signal file holds.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use loadsift_conventions::Notice;
 use loadsift_conventions::names::{Mismatch, find};
+use loadsift_conventions::{Notice, Setting};
 
-use crate::axis::{self, Axis, Heading, Timing};
 use crate::names::{self, listed, quoted};
-use crate::{Problem, ReadOptions, Result};
+use crate::timing::is_default;
+use crate::{Problem, ReadOptions, Result, Timing};
 
 /// The contents of a signal file.
 #[derive(Debug, Default, Clone)]
@@ -20,8 +20,12 @@ pub struct SignalFile {
     pub aside: Vec<Aside>,
     /// The label columns, if [`ReadOptions::keep_labels`] asked for them.
     pub labels: Vec<Labels>,
-    /// What the time column says, if there is one.
+    /// What the time column says, if there is one. Of several, this is the first that a channel goes by.
     pub timing: Option<Timing>,
+    /// The other time columns that channels go by. See [`Self::timing_of`].
+    pub other_timings: Vec<Timing>,
+    /// The line of a text file that gave the names.
+    pub heading_line: Option<usize>,
     /// Whether writing stopped midway, which may leave some channels longer than others.
     pub cut_short: bool,
     /// What was assumed or passed over.
@@ -37,6 +41,10 @@ pub struct Channel {
     pub unit: Option<String>,
     /// Hertz, if the file states or implies it.
     pub sample_rate: Option<f64>,
+    /// Where that rate is from, for people: "line 3", "`wf_increment`" or "the column `time`".
+    pub rate_from: Option<String>,
+    /// The name of the column that says when its samples were taken.
+    pub time_column: Option<String>,
     /// The values. A missing one is NaN.
     pub samples: Vec<f64>,
     /// The variable that this is, or is a column of, in a file of unrelated variables such as a MAT file.
@@ -89,12 +97,44 @@ impl Labels {
             self.runs.push((sample, value.to_owned()));
         }
     }
+
+    pub(crate) fn of_numbers(column: Channel) -> Self {
+        let (mut labels, mut start) = (Self { name: column.name, runs: Vec::new() }, 0);
+        for run in column.samples.chunk_by(|a, b| a == b) {
+            labels.push(start, &if run[0].is_nan() { String::new() } else { run[0].to_string() });
+            start += run.len();
+        }
+        labels
+    }
+
+    /// Takes off the labels from a sample on, and counts their samples from there.
+    pub(crate) fn split_off(&mut self, at: usize) -> Self {
+        let first = (!self.runs.is_empty()).then(|| (0, self.at(at).to_owned()));
+        let later = self.runs.split_off(self.runs.partition_point(|run| run.0 < at));
+        let later = later.into_iter().filter(|run| run.0 > at).map(|(sample, value)| (sample - at, value));
+        Self { name: self.name.clone(), runs: first.into_iter().chain(later).collect() }
+    }
 }
 
 impl Channel {
     /// A channel with no unit and no rate.
     pub fn new(name: impl Into<String>, samples: Vec<f64>) -> Self {
         Self { name: name.into(), samples, ..Self::default() }
+    }
+
+    pub(crate) fn state_rate(&mut self, rate: Option<f64>, source: &str) {
+        (self.sample_rate, self.rate_from) = (rate, rate.map(|_| source.to_owned()));
+    }
+
+    /// Takes off the samples from one on.
+    pub(crate) fn split_off(&mut self, at: usize) -> Self {
+        let (mut samples, mut flawed) = (std::mem::take(&mut self.samples), std::mem::take(&mut self.flawed_lines));
+        let mut rest = Self { samples: samples.split_off(at.min(samples.len())), ..self.clone() };
+        let later = flawed.split_off(flawed.partition_point(|run| run.0 < at));
+        let ongoing = flawed.last().map(|(start, line)| (0, line + at - start));
+        rest.flawed_lines = ongoing.into_iter().chain(later.iter().map(|(start, line)| (start - at, *line))).collect();
+        (self.samples, self.flawed_lines) = (samples, flawed);
+        rest
     }
 
     #[inline]
@@ -116,91 +156,49 @@ impl Channel {
 }
 
 impl SignalFile {
-    pub(crate) fn new(format: &'static str) -> Self {
-        Self { format, ..Self::default() }
-    }
-
-    /// Named columns in memory, with time, index and label columns set aside as a file's are.
-    pub fn of_columns(columns: Vec<Channel>, options: &ReadOptions) -> Result<Self, Problem> {
-        let is_label = |column: &Channel| options.calls_label(&column.name) || names::is_label(&column.name);
-        let (mut file, (labels, others)): (_, (Vec<_>, Vec<_>)) =
-            (Self::new("columns"), columns.into_iter().partition(is_label));
-        labels.into_iter().for_each(|column| file.add_numbered_labels(column, options));
-        file.add_columns(others.into_iter().map(|column| (Heading::Named, column)).collect(), options);
-        file.finish(options)
+    /// The clock of one of this file's channels, if it has one.
+    pub fn timing_of(&self, channel: &Channel) -> Option<&Timing> {
+        let column = channel.time_column.as_ref()?;
+        self.timing.iter().chain(&self.other_timings).find(|timing| timing.column == *column)
     }
 
     pub(crate) fn set_aside(&mut self, name: impl Into<String>, role: Role) {
         self.aside.push(Aside { name: name.into(), role });
     }
 
-    /// Sets aside a column of numbers that are labels.
-    pub(crate) fn add_numbered_labels(&mut self, column: Channel, options: &ReadOptions) {
-        self.set_aside(&column.name, Role::Label);
-        if options.keep_labels {
-            let (mut labels, mut start) = (Labels { name: column.name, runs: Vec::new() }, 0);
-            for run in column.samples.chunk_by(|a, b| a == b) {
-                labels.push(start, &if run[0].is_nan() { String::new() } else { run[0].to_string() });
-                start += run.len();
-            }
-            self.labels.push(labels);
-        }
+    /// Keeps the clocks that channels go by, in the order of those, and says which rates are in doubt.
+    pub(crate) fn keep_own_timings(&mut self) {
+        let all = self.timing.take().into_iter().chain(std::mem::take(&mut self.other_timings));
+        let mut all: HashMap<_, _> = all.map(|timing| (timing.column.clone(), timing)).collect();
+        let doubts: HashSet<_> = all.values().filter_map(Timing::doubt).collect();
+        self.notices.retain(|notice| !doubts.contains(notice));
+        let mut own = self.channels.iter().filter_map(|channel| all.remove(channel.time_column.as_ref()?));
+        (self.timing, self.other_timings) = (own.next(), own.collect());
+        self.notices.extend(self.timing.iter().chain(&self.other_timings).find_map(Timing::doubt));
     }
 
-    /// Sets an axis aside, and gives the rate that follows from it.
-    pub(crate) fn add_axis(&mut self, name: String, axis: Axis) -> Option<f64> {
-        let Axis::Time(timing) = axis else {
-            self.set_aside(name, Role::Index);
-            return None;
+    /// Takes off all that lies from a sample on.
+    pub(crate) fn split_off(&mut self, at: usize) -> Self {
+        let length = self.channels.iter().map(|channel| channel.samples.len()).max().unwrap_or(0);
+        let split = |timing: &mut Timing| {
+            let (clock, follows_gap) =
+                (timing.clock.part(&(at..length)), timing.clock.gaps().binary_search(&at).is_ok());
+            timing.clock = timing.clock.part(&(0..at));
+            Timing { clock, follows_gap, column: timing.column.clone(), ..*timing }
         };
-        self.set_aside(name, Role::Time);
-        let timing = timing?;
-        let rate = timing.clock.rate();
-        // Of a date column and a time column, the finer one is the axis.
-        if self.timing.as_ref().is_none_or(|known| known.clock.rate() < rate / 1.01 || known.doubtful) {
-            self.timing = Some(timing);
+        Self {
+            channels: self.channels.iter_mut().map(|channel| channel.split_off(at)).collect(),
+            aside: self.aside.clone(),
+            labels: self.labels.iter_mut().map(|labels| labels.split_off(at)).collect(),
+            timing: self.timing.as_mut().map(split),
+            other_timings: self.other_timings.iter_mut().map(split).collect(),
+            notices: Vec::new(),
+            ..*self
         }
-        Some(rate)
     }
 
-    /// Adds the columns of one table or matrix. Those that are axes give the rate to the others.
-    pub(crate) fn add_columns(&mut self, columns: Vec<(Heading, Channel)>, options: &ReadOptions) {
-        let (first, earlier) = (self.channels.len(), self.timing.take());
-        let alone = columns.len() == 1 && !self.aside.iter().any(|aside| aside.role == Role::Unwanted);
-        let mut axes: Vec<_> =
-            columns.iter().map(|(heading, column)| axis::recognise(&column.name, *heading, column, options)).collect();
-        // Time has more names than can be listed, but it usually comes first.
-        if axes.iter().all(Option::is_none)
-            && let Some((Heading::Named, column)) = columns.first()
-            && !options.names_channel(&column.name)
-            && !names::is_measurement(&column.name)
-            && column.unit.is_none()
-            && axis::is_line(&column.samples)
-        {
-            axes[0] = Some(options.time_unit.map_or(Axis::Index, |unit| Axis::Time(axis::timing(column, Some(unit)))));
-        }
-        for ((heading, column), axis) in columns.into_iter().zip(axes) {
-            match axis {
-                Some(axis) if !alone || heading == Heading::Clock || names::is_surely_time(&column.name) => {
-                    _ = self.add_axis(column.name, axis)
-                }
-                _ => self.channels.push(column),
-            }
-        }
-        let stated = self.channels[first..].iter().any(|channel| channel.sample_rate.is_some());
-        if let Some(timing) = &mut self.timing {
-            timing.doubtful &= !stated;
-            for channel in &mut self.channels[first..] {
-                channel.sample_rate.get_or_insert(timing.clock.rate());
-            }
-        }
-        self.timing = earlier.or(self.timing.take());
-    }
-
-    /// The last step of every reader: makes names distinct, and keeps the channels that were asked for.
-    pub(crate) fn finish(mut self, options: &ReadOptions) -> Result<Self, Problem> {
-        self.channels.retain(|channel| !channel.samples.is_empty());
-        make_distinct(self.channels.iter_mut().map(|channel| &mut channel.name));
+    /// Keeps the channels that were asked for.
+    pub(crate) fn with_wanted(mut self, options: &ReadOptions) -> Result<Self, Problem> {
         if let Some(wanted) = &options.channels {
             let chosen = wanted.iter().map(|name| self.find(name)).collect::<Result<Vec<_>, _>>()?.concat();
             let mut all: Vec<_> = std::mem::take(&mut self.channels).into_iter().map(Some).collect();
@@ -209,19 +207,36 @@ impl SignalFile {
                 self.channels.push(all[index].take().ok_or_else(twice)?);
             }
             all.into_iter().flatten().for_each(|channel| self.set_aside(channel.name, Role::Unwanted));
+            self.keep_own_timings();
         }
         if self.channels.is_empty() {
             let others: Vec<_> = self.aside.iter().take(5).map(Aside::to_string).collect();
             let others = if others.is_empty() { String::new() } else { format!(": {}", others.join("; ")) };
             return Err(Problem::Content(format!("the file holds no signal{others}")));
         }
-        self.notices.extend(self.timing.as_ref().and_then(Timing::doubt));
+        let is_unproven =
+            |channel: &&Channel| channel.time_column.is_none() && channel.sample_rate.is_some_and(is_default);
+        if let Some(source) = self.channels.iter().find(is_unproven).and_then(|channel| channel.rate_from.as_ref()) {
+            let notice = Notice::new(format!("{source} states 1 Hz, as programs also do that do not know their rate"));
+            self.notices.push(notice.with(Setting::SampleRate.hint("if it is another")));
+        }
+        if !options.keep_labels {
+            self.labels.clear();
+        }
         Ok(self)
     }
 
     /// The index of the channel that a name stands for, or those of the columns of the matrix that it stands for.
     pub fn find(&self, wanted: &str) -> Result<Vec<usize>, Problem> {
-        find(wanted, self.channels.iter().map(|channel| channel.name.as_str())).map_err(|mismatch| match mismatch {
+        let found = match find(wanted, self.channels.iter().map(|channel| channel.name.as_str())) {
+            // A variable that takes its name from the text beside it still answers to its path.
+            Err(Mismatch::Missing) if self.channels.iter().all(|channel| channel.variable.is_some()) => {
+                let paths = self.channels.iter().filter_map(|channel| channel.variable.as_deref());
+                find(wanted, paths).map_err(|_| Mismatch::Missing)
+            }
+            found => found,
+        };
+        found.map_err(|mismatch| match mismatch {
             Mismatch::Missing => {
                 let aside = self.aside.iter().find(|aside| names::closeness(wanted, &aside.name).is_some());
                 let unwanted = self.aside.iter().filter(|aside| aside.role == Role::Unwanted).map(|aside| &aside.name);

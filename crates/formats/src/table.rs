@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 use loadsift_conventions::{Notice, Setting};
 
 use crate::names::{self, listed, quoted};
+use crate::number::{self, is_number};
 use crate::read::Source;
-use crate::text::number::{self, is_number};
 use crate::text::records::{Record, Scanner};
 use crate::text::{HEAD_ROWS, Top, commonest};
-use crate::{Decimal, Error, Problem, ReadOptions, Result, limits};
+use crate::{Decimal, Error, Moment, Problem, ReadOptions, Result, TimeUnit, limits, parse_time};
 
 /// A table of text cells under named columns.
 #[derive(Debug, Clone)]
@@ -125,7 +125,7 @@ impl Table {
         let records = &records[heading.ok_or_else(|| Problem::Content("the table is empty".to_owned()))?..];
 
         let width = records[0].cells.len();
-        limits::Budget::for_file_of(text.len()).spend((records.len() * width * size_of::<String>()) as u64)?;
+        limits::Budget::for_file_of(text.len() as u64).spend((records.len() * width * size_of::<String>()) as u64)?;
         let mut rows = records.iter().map(|record| row(record, width)).collect::<Result<Vec<_>, _>>()?;
         let Row { line, cells: columns } = rows.remove(0);
         let mut seen = HashSet::new();
@@ -172,6 +172,16 @@ impl Table {
     /// Every [`number`](Self::number) of a column.
     pub fn numbers(&self, column: usize) -> Result<Vec<f64>> {
         self.rows.iter().map(|row| self.number(row, column)).collect()
+    }
+
+    /// The time in a cell, as [`parse_time`] reads it, or an error that names its line and column.
+    ///
+    /// `unit` is that of a plain number, unless the heading states one.
+    pub fn time(&self, row: &Row, column: usize, unit: Option<TimeUnit>) -> Result<Moment> {
+        let (cell, heading) = (&row.cells[column], &self.columns[column]);
+        let unit = names::time_name(heading).and_then(|(_, unit)| unit).or(unit);
+        let wrong = || format!("expected a time in column {}, but found {}", quoted(heading), quoted(cell));
+        parse_time(cell, self.decimals[column], unit).ok_or_else(|| self.error_at(row, wrong()))
     }
 
     /// An error that names this file and the line of `row`.

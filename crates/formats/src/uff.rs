@@ -2,9 +2,10 @@
 //!
 //! A data set lies between two lines of `-1`. Type 58 has eleven header records, and then its values.
 
-use crate::axis::{self, Heading};
 use crate::binary::{Bytes, Endian, Scalar};
-use crate::{Channel, Problem, ReadOptions, Result, Role, SignalFile, TimeUnit, limits, names};
+use crate::contents::{Column, Contents, Heading};
+use crate::moment::Origin;
+use crate::{Channel, Problem, Result, TimeUnit, limits, names, timing};
 
 const DELIMITER: &[u8] = b"    -1";
 const FREQUENCY_AXIS: f64 = 18.0;
@@ -15,7 +16,7 @@ pub(crate) fn recognises(head: &[u8]) -> bool {
     let opens = memchr::memmem::find(&head[..head.len().min(16)], DELIMITER).is_some();
     opens
         && lines.next().is_some_and(is_delimiter)
-        && lines.take(2).any(|line| line.iter().any(u8::is_ascii_alphabetic) || line.len() > 20)
+        && lines.take(8).any(|line| line.iter().any(u8::is_ascii_alphabetic) || line.len() > 20)
 }
 
 fn is_delimiter(line: &[u8]) -> bool {
@@ -27,21 +28,32 @@ fn next_line<'a>(rest: &mut &'a [u8]) -> Option<&'a [u8]> {
     rest.split_off(..length).filter(|line| !line.is_empty())
 }
 
-pub(crate) fn read(mut rest: &[u8], options: &ReadOptions) -> Result<SignalFile, Problem> {
-    let mut file = SignalFile::new("UFF");
+pub(crate) fn read(mut rest: &[u8]) -> Result<Contents, Problem> {
+    let (mut contents, mut others) = (Contents::new("UFF"), std::collections::BTreeSet::new());
     while let Some(line) = next_line(&mut rest) {
         if !is_delimiter(line) {
             continue;
         }
         let Some(heading) = next_line(&mut rest) else { break };
         let kind = field(heading, 0..7);
-        match kind.as_str() {
-            "58" | "58b" => function(heading, kind == "58b", &mut rest, &mut file, options)?,
-            _ => _ = up_to_delimiter(&mut rest)?,
+        if matches!(kind.as_str(), "58" | "58b") {
+            function(heading, kind == "58b", &mut rest, &mut contents)?;
+        } else {
+            up_to_delimiter(&mut rest)?;
+            others.insert(kind);
         }
-        limits::check_channels(file.channels.len() + file.aside.len())?;
+        limits::check_channels(contents.columns.len() + contents.file.aside.len())?;
     }
-    Ok(file)
+    for kind in others {
+        let what = match kind.as_str() {
+            "55" | "2414" => "mode shapes or other results at nodes",
+            _ if !contents.columns.is_empty() => continue,
+            "15" | "18" | "82" | "2411" | "2412" | "2420" => "geometry",
+            _ => "no time response, as type 58 does",
+        };
+        contents.pass_over(format!("data set {kind}"), what);
+    }
+    Ok(contents)
 }
 
 /// What is left of the current data set.
@@ -60,13 +72,22 @@ fn field(line: &[u8], columns: std::ops::Range<usize>) -> String {
     text.chars().skip(columns.start).take(columns.len()).collect::<String>().trim().to_owned()
 }
 
-/// Fortran's numbers, which may touch (`1.0E+00-2.0E+00`) and may have a `D` for the `E`.
+/// Fortran's numbers, which may touch (`1.0E+00-2.0E+00`) and may have a `D` for the `E`, or nothing before
+/// an exponent of three digits (`1.5-101`).
 fn numbers(text: &[u8]) -> impl Iterator<Item = f64> + use<> {
     let (text, mut offset): (Vec<_>, _) =
         (text.iter().map(|&c| if matches!(c, b'D' | b'd') { b'E' } else { c }).collect(), 0);
     std::iter::from_fn(move || {
         let rest = text[offset..].trim_ascii_start();
-        let (value, length) = fast_float2::parse_partial(rest).ok()?;
+        let (mut value, mut length) = fast_float2::parse_partial(rest).ok()?;
+        let (digits, after) = rest.split_at(length);
+        if let [b'+' | b'-', b'1'..=b'3', b'0'..=b'9', b'0'..=b'9', ..] = after
+            && !matches!(after.get(4), Some(b'.' | b'0'..=b'9'))
+            && digits.contains(&b'.')
+            && let Ok(scaled) = fast_float2::parse([digits, b"E", &after[..4]].concat())
+        {
+            (value, length) = (scaled, length + 4);
+        }
         offset = text.len() - rest.len() + length;
         Some(value)
     })
@@ -78,20 +99,15 @@ fn first<const N: usize>(text: &[u8]) -> Result<[f64; N], Problem> {
     numbers(text).take(N).collect::<Vec<_>>().try_into().map_err(wrong)
 }
 
-fn function(
-    heading: &[u8],
-    binary: bool,
-    rest: &mut &[u8],
-    file: &mut SignalFile,
-    options: &ReadOptions,
-) -> Result<(), Problem> {
+fn function(heading: &[u8], binary: bool, rest: &mut &[u8], contents: &mut Contents) -> Result<(), Problem> {
     let records: Vec<_> = std::iter::from_fn(|| next_line(rest)).take(11).collect();
     let [title, _, _, _, _, function, form, abscissa, ordinate, _, _] = records[..] else {
         return Err(Problem::damaged("a data set ends within its header"));
     };
     let given = |text: String| Some(text).filter(|text| !text.is_empty() && !text.eq_ignore_ascii_case("none"));
     let name = given(field(title, 0..80)).or_else(|| given(field(ordinate, 26..46)));
-    let name = name.unwrap_or_else(|| names::unnamed(file.channels.len()));
+    let signals = || contents.columns.iter().filter(|column| column.heading == Heading::Signal).count();
+    let name = name.unwrap_or_else(|| names::unnamed(signals()));
     let ([function], [axis_kind], [precision, count, even, _, step]) =
         (first(function)?, first(abscissa)?, first(form)?);
     let (count, even) = (count as usize, even != 0.0);
@@ -109,7 +125,7 @@ fn function(
     let scalar = match scalar {
         Ok(scalar) => scalar,
         Err(what) => {
-            file.set_aside(name, Role::Unreadable(what.to_owned()));
+            contents.pass_over(name, what);
             return Ok(());
         }
     };
@@ -123,11 +139,15 @@ fn function(
     }
 
     let seconds = field(abscissa, 47..67).parse().map_or(1.0, |unit: TimeUnit| unit.seconds);
-    let sample_rate = axis::rate_of(step * seconds).filter(|_| even);
-    let channel = Channel { unit: given(field(ordinate, 47..67)), sample_rate, ..Channel::new(name, samples) };
-    let times =
-        (!even).then(|| (Heading::Clock, Channel::new("abscissa", times.iter().map(|t| t * seconds).collect())));
-    file.add_columns(times.into_iter().chain([(Heading::Signal, channel)]).collect(), options);
+    let mut channel = Channel { unit: given(field(ordinate, 47..67)), ..Channel::new(name, samples) };
+    channel.state_rate(timing::rate_of(step * seconds).filter(|_| even), "the abscissa's increment");
+    // Each data set has its own abscissa.
+    let scope = contents.columns.len().to_string();
+    if !even {
+        let times = Channel::new("abscissa", times.iter().map(|time| time * seconds).collect());
+        contents.columns.push(Column { scope: scope.clone(), ..Column::new(Heading::Clock(Origin::default()), times) });
+    }
+    contents.columns.push(Column { scope, ..Column::new(Heading::Signal, channel) });
     Ok(())
 }
 
@@ -150,8 +170,6 @@ fn binary_values(block: Bytes, scalar: Scalar, count: usize, even: bool) -> (Vec
     let time_size = if even { 0 } else { time.size() };
     let stride = time_size + scalar.size();
     let used = &block.rest[..block.rest.len().min(count.saturating_mul(stride))];
-    let (mut times, mut samples) = (Vec::new(), Vec::new());
-    time.decode_into(&mut times, if even { &[] } else { used }, stride, block.endian);
-    scalar.decode_into(&mut samples, used.get(time_size..).unwrap_or_default(), stride, block.endian);
-    (times, samples)
+    let times = time.all_in(if even { &[] } else { used }, stride, block.endian);
+    (times, scalar.all_in(used.get(time_size..).unwrap_or_default(), stride, block.endian))
 }

@@ -1,15 +1,16 @@
 //! WAV, with its big-endian (RIFX) and long (RF64) forms. Integers are scaled to the range from -1 to 1.
 
-use rayon::prelude::*;
-
-use crate::binary::{Bytes, Endian, Scalar};
-use crate::{Channel, Problem, ReadOptions, Result, Role, SignalFile, names};
+use crate::binary::{Bytes, Coding, Endian, Scalar};
+use crate::contents::{Column, Contents, Heading, Reader};
+use crate::storage::{Peeker, Storage};
+use crate::stored::{Conversion, Run, Stored, StoredFile};
+use crate::{Channel, Problem, ReadOptions, Result, names};
 
 const INTEGER: u16 = 1;
 const FLOAT: u16 = 3;
 const EXTENSIBLE: u16 = 0xfffe;
-/// What a recorder writes for the size until it closes the file.
-const UNKNOWN_SIZE: u32 = u32::MAX;
+/// Stands for the size in the `ds64` chunk.
+const LONG_SIZE: u32 = u32::MAX;
 
 struct Format {
     channels: usize,
@@ -17,50 +18,55 @@ struct Format {
     scalar: Scalar,
 }
 
-pub(crate) fn read(bytes: &[u8], options: &ReadOptions) -> Result<SignalFile, Problem> {
-    let mut bytes =
-        Bytes { rest: bytes, endian: if bytes.starts_with(b"RIFX") { Endian::Big } else { Endian::Little } };
-    bytes.take(12)?;
-    let (mut file, mut format, mut long_size) = (SignalFile::new("WAV"), None, None);
-    let data = loop {
-        let (name, size) = (bytes.take(4)?, bytes.u32()?);
-        let size = match (name, size, long_size) {
-            (b"data", UNKNOWN_SIZE, Some(size)) => size,
-            (b"data", UNKNOWN_SIZE, None) => {
-                file.notices.push("the recorder did not close this file; it was read to its end".into());
-                bytes.rest.len()
-            }
-            _ => size as usize,
-        };
-        let mut chunk = Bytes { rest: bytes.take(size)?, ..bytes };
-        match name {
-            b"data" => break chunk,
+pub(crate) fn open(storage: &Storage, options: &ReadOptions) -> Result<Box<dyn Reader>, Problem> {
+    let mut peeker = Peeker::new(storage);
+    let endian = if peeker.bytes(0, 4)? == b"RIFX" { Endian::Big } else { Endian::Little };
+    let (mut start, mut format, mut long_size) = (12, None, None);
+    let declared = loop {
+        let mut head = Bytes { rest: peeker.bytes(start, 8)?, endian };
+        let (name, size) = (head.take(4)?.to_owned(), head.u32()?);
+        start += 8;
+        if name == b"data" {
+            break long_size.filter(|_| size == LONG_SIZE).unwrap_or(u64::from(size));
+        }
+        let mut chunk = Bytes { rest: peeker.bytes(start, u64::from(size).min(64))?, endian };
+        match &name[..] {
             b"fmt " => format = Some(Format::read(chunk)?),
-            b"ds64" => long_size = Some(chunk.length().and_then(|_of_file| chunk.length())?),
+            b"ds64" => long_size = Some(chunk.length().and_then(|_of_file| chunk.length())? as u64),
             _ => {}
         }
-        bytes.take(size % 2)?;
+        start += u64::from(size).next_multiple_of(2);
     };
     let Format { channels, sample_rate, scalar } =
         format.ok_or_else(|| Problem::damaged("the samples have no format"))?;
+
+    // Until it closes a file, a recorder leaves the size at 0, or at more than any file holds.
+    let (mut contents, held) = (Contents::new("WAV"), storage.size() - start);
+    let mut is_chunk =
+        |start| peeker.bytes(start, 4).is_ok_and(|name| name.iter().all(|c| c.is_ascii_alphanumeric() || *c == b' '));
+    contents.file.cut_short = declared > held || (declared == 0 && !is_chunk(start));
+    if contents.file.cut_short {
+        contents.file.notices.push("the file was never closed, or was cut off; it was read to its end".into());
+    } else if held - declared > 4096 && !is_chunk(start + declared.next_multiple_of(2)) {
+        contents
+            .file
+            .notices
+            .push(format!("{} bytes after the declared samples were left out", held - declared).into());
+    }
     let frame = channels * scalar.size();
-    let frames = &data.rest[..data.rest.len() / frame * frame];
-    let (zero, scale) = match scalar {
-        Scalar::F32 | Scalar::F64 => (0.0, 1.0),
-        Scalar::U8 => (128.0, 1.0 / 128.0),
-        _ => (0.0, 0.5_f64.powi(8 * scalar.size() as i32 - 1)),
+    let frames = if contents.file.cut_short { held } else { declared } as usize / frame;
+    let conversion = match scalar {
+        Scalar::F32 | Scalar::F64 => Conversion::default(),
+        Scalar::U8 => Conversion::linear(1.0 / 128.0, -1.0),
+        _ => Conversion::linear(0.5_f64.powi(8 * scalar.size() as i32 - 1), 0.0),
     };
-    let (wanted, others): (Vec<_>, Vec<_>) = (0..channels).partition(|&index| options.may_want(&names::unnamed(index)));
-    others.into_iter().for_each(|index| file.set_aside(names::unnamed(index), Role::Unwanted));
-    let channel = |index: usize| {
-        let mut samples = Vec::new();
-        scalar.decode_into(&mut samples, frames.get(index * scalar.size()..).unwrap_or_default(), frame, data.endian);
-        samples.iter_mut().for_each(|sample| *sample = (*sample - zero) * scale);
-        let sample_rate = (sample_rate > 0).then_some(f64::from(sample_rate));
-        Channel { sample_rate, ..Channel::new(names::unnamed(index), samples) }
+    let column = |index: usize| {
+        let mut channel = Channel::new(names::unnamed(index), Vec::new());
+        channel.state_rate((sample_rate > 0).then_some(f64::from(sample_rate)), "the header");
+        let run = Run::new(start + (index * scalar.size()) as u64, frames, frame, Coding::Number(scalar), endian);
+        (Column::new(Heading::Signal, channel), Stored::new(storage, Some(run), conversion.clone()))
     };
-    file.channels = wanted.into_par_iter().map(channel).collect();
-    Ok(file)
+    StoredFile::reader(contents, (0..channels).map(column).collect(), options)
 }
 
 impl Format {

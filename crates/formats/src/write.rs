@@ -5,7 +5,7 @@ use std::path::Path;
 
 use loadsift_conventions::saving;
 
-use crate::text::number::is_number;
+use crate::number::is_number;
 use crate::{Problem, Result};
 
 /// [`saving::replace`], with an error that names the file.

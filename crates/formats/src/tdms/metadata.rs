@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use crate::binary::{Bytes, Endian, Scalar};
+use crate::binary::{Bytes, Coding, Scalar};
 use crate::{Problem, Result, limits};
 
 const NO_DATA: u32 = u32::MAX;
@@ -11,19 +11,11 @@ const AS_BEFORE: u32 = 0;
 const DAQMX_ANALOGUE: u32 = 0x1269;
 const DAQMX_DIGITAL: u32 = 0x126a;
 const STRING: u32 = 0x20;
-/// From 1904 to 2020, so that an `f64` resolves microseconds.
-const EPOCH_SECONDS: i64 = 3_660_681_600;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Kind {
-    Number(Scalar),
-    /// One line of a digital port.
-    Bit(Scalar, u32),
-    Timestamp,
-    Other {
-        what: &'static str,
-        size: usize,
-    },
+    Samples(Coding),
+    Other { what: &'static str, size: usize },
 }
 
 pub(super) enum Value {
@@ -40,8 +32,6 @@ pub(super) struct Object {
     pub path: Vec<String>,
     pub properties: Properties,
     pub kind: Option<Kind>,
-    pub needed: bool,
-    pub samples: Vec<f64>,
     has_data: bool,
     is_listed: bool,
     /// Values and bytes in one chunk.
@@ -58,10 +48,19 @@ struct Daqmx {
 }
 
 /// The samples of one channel within a chunk.
-pub(super) struct Run {
+pub(super) struct Slot {
     pub object: usize,
     pub bytes: Range<usize>,
     pub stride: usize,
+}
+
+/// The layout of the samples of a segment, which repeats.
+#[derive(Default)]
+pub(super) struct Chunk {
+    pub slots: Vec<Slot>,
+    pub bytes: usize,
+    /// Whether each channel's samples lie together, one channel after another.
+    pub is_contiguous: bool,
 }
 
 #[derive(Default)]
@@ -75,14 +74,13 @@ pub(super) struct Objects {
 impl Kind {
     fn of(code: u32) -> Result<Self, Problem> {
         use Scalar::*;
+        let number = |scalar| Self::Samples(Coding::Number(scalar));
         Ok(match code {
-            1..=10 => Self::Number([I8, I16, I32, I64, U8, U16, U32, U64, F32, F64][code as usize - 1]),
-            0x19 => Self::Number(F32),
-            0x1a => Self::Number(F64),
-            0x21 => Self::Number(U8),
-            0x44 => Self::Timestamp,
+            1..=11 => number([I8, I16, I32, I64, U8, U16, U32, U64, F32, F64, F80][code as usize - 1]),
+            0x19..=0x1b => number([F32, F64, F80][code as usize - 0x19]),
+            0x21 => number(U8),
+            0x44 => Self::Samples(Coding::Timestamp { zero: 0 }),
             0 => Self::Other { what: "nothing", size: 0 },
-            0x0b | 0x1b => Self::Other { what: "extended-precision numbers", size: 16 },
             STRING => Self::Other { what: "text", size: 0 },
             0x08000c => Self::Other { what: "complex numbers", size: 8 },
             0x10000d => Self::Other { what: "complex numbers", size: 16 },
@@ -92,8 +90,7 @@ impl Kind {
 
     fn size(self) -> usize {
         match self {
-            Self::Number(scalar) | Self::Bit(scalar, _) => scalar.size(),
-            Self::Timestamp => 16,
+            Self::Samples(coding) => coding.size(),
             Self::Other { size, .. } => size,
         }
     }
@@ -121,10 +118,6 @@ fn split_path(path: &str) -> Vec<String> {
 }
 
 impl Object {
-    pub fn name(&self) -> Option<String> {
-        (self.path.len() == 2).then(|| self.path.join("."))
-    }
-
     fn read_index(&mut self, bytes: &mut Bytes) -> Result<(), Problem> {
         let header = bytes.u32()?;
         self.has_data = header != NO_DATA;
@@ -157,8 +150,8 @@ impl Object {
         let &(code, buffer, offset) =
             scalers.first().ok_or_else(|| Problem::damaged("a DAQmx channel has no scaler"))?;
         let kind = match [U8, I8, U16, I16, U32, I32, U64, I64, F32, F64].get(code) {
-            Some(&scalar) if scalers.len() == 1 && digital => Kind::Bit(scalar, offset % 8),
-            Some(&scalar) if scalers.len() == 1 => Kind::Number(scalar),
+            Some(&scalar) if scalers.len() == 1 && digital => Kind::Samples(Coding::Bit(scalar, offset % 8)),
+            Some(&scalar) if scalers.len() == 1 => Kind::Samples(Coding::Number(scalar)),
             _ => Kind::Other { what: "DAQmx data that combine several raw values", size: 1 },
         };
         let offset = if digital { offset / 8 } else { offset } as usize;
@@ -176,42 +169,18 @@ impl Object {
             let stored = bytes.take(kind.size())?;
             match kind {
                 _ if code == STRING => self.properties.insert(name, Value::Text(string(bytes)?)),
-                Kind::Number(scalar) => {
-                    self.properties.insert(name, Value::Number(scalar.decode(stored, bytes.endian)[0]))
+                Kind::Samples(Coding::Number(scalar)) => {
+                    self.properties.insert(name, Value::Number(scalar.all_in(stored, scalar.size(), bytes.endian)[0]))
                 }
                 _ => None,
             };
         }
         Ok(())
     }
-
-    /// Appends the whole values in `bytes`.
-    pub fn decode(&mut self, bytes: Bytes, stride: usize) {
-        let before = self.samples.len();
-        match self.kind {
-            Some(Kind::Number(scalar)) => scalar.decode_into(&mut self.samples, bytes.rest, stride, bytes.endian),
-            Some(Kind::Bit(scalar, bit)) => {
-                scalar.decode_into(&mut self.samples, bytes.rest, stride, bytes.endian);
-                self.samples[before..].iter_mut().for_each(|port| *port = ((*port as i64 >> bit) & 1) as f64);
-            }
-            Some(Kind::Timestamp) => self.samples.extend(bytes.rest.array_windows().step_by(stride).map(|&stamp| {
-                // Seconds in the upper half, and their fraction in the lower.
-                let stamp =
-                    if bytes.endian == Endian::Big { i128::from_be_bytes(stamp) } else { i128::from_le_bytes(stamp) };
-                stamp.wrapping_sub(i128::from(EPOCH_SECONDS) << 64) as f64 / 2_f64.powi(64)
-            })),
-            _ => {}
-        }
-    }
 }
 
 impl Objects {
-    pub fn update(
-        &mut self,
-        mut bytes: Bytes,
-        new_list: bool,
-        needed: impl Fn(&Object) -> bool,
-    ) -> Result<(), Problem> {
+    pub fn update(&mut self, mut bytes: Bytes, new_list: bool) -> Result<(), Problem> {
         if new_list {
             self.list.drain(..).for_each(|index| self.all[index].is_listed = false);
         }
@@ -226,12 +195,8 @@ impl Objects {
             if !std::mem::replace(&mut object.is_listed, true) {
                 self.list.push(index);
             }
-            let kind = object.kind;
             object.read_index(&mut bytes)?;
             object.read_properties(&mut bytes)?;
-            if object.kind != kind {
-                object.needed = needed(object);
-            }
         }
         Ok(())
     }
@@ -240,9 +205,9 @@ impl Objects {
         self.list.len()
     }
 
-    /// A key that sorts groups in the order of the file, and the name of this channel's group.
-    pub fn group_of(&self, channel: &Object) -> (Option<usize>, String) {
-        (self.by_path.get(&channel.path[..1]).copied(), channel.path[0].clone())
+    /// A key that sorts channels by the order of their groups in the file.
+    pub fn group_of<'a>(&self, channel: &'a Object) -> (Option<usize>, &'a str) {
+        (self.by_path.get(&channel.path[..1]).copied(), &channel.path[0])
     }
 
     /// The properties of a channel, its group and the file.
@@ -254,8 +219,8 @@ impl Objects {
             .map(|&i| &self.all[i].properties)
     }
 
-    /// Where each channel lies in a chunk of the current segment, and the size of a chunk.
-    pub fn chunk(&self, interleaved: bool) -> Result<(Vec<Run>, usize), Problem> {
+    /// Where each channel lies in a chunk of the current segment.
+    pub fn chunk(&self, interleaved: bool) -> Result<Chunk, Problem> {
         let stored = self.list.iter().filter_map(|&index| {
             let object = &self.all[index];
             Some((index, object, object.kind?.size())).filter(|_| object.has_data && object.count > 0)
@@ -271,20 +236,20 @@ impl Objects {
             return Err(Problem::damaged("interleaved channels differ in length"));
         }
         let mut start = 0_usize;
-        let run = |&(object, Object { bytes, .. }, size): &(usize, &Object, usize)| {
+        let slot = |&(object, Object { bytes, .. }, size): &(usize, &Object, usize)| {
             let own = start;
             start = start.saturating_add(if interleaved { size } else { *bytes });
-            Run {
+            Slot {
                 object,
                 bytes: own..if interleaved { total } else { start },
                 stride: if interleaved { row } else { size.max(1) },
             }
         };
-        Ok((stored.iter().map(run).collect(), total))
+        Ok(Chunk { slots: stored.iter().map(slot).collect(), bytes: total, is_contiguous: !interleaved })
     }
 }
 
-fn daqmx_chunk(stored: &[(usize, &Object, usize)], widths: &[usize]) -> Result<(Vec<Run>, usize), Problem> {
+fn daqmx_chunk(stored: &[(usize, &Object, usize)], widths: &[usize]) -> Result<Chunk, Problem> {
     let mut places = Vec::new();
     let mut rows = vec![0; widths.len()];
     for &(index, object, _) in stored {
@@ -298,10 +263,10 @@ fn daqmx_chunk(stored: &[(usize, &Object, usize)], widths: &[usize]) -> Result<(
     for (rows, &width) in rows.iter().zip(widths) {
         edges.push(edges[edges.len() - 1].saturating_add(rows.saturating_mul(width)));
     }
-    let run = |(object, &Daqmx { buffer, offset, .. }): (usize, &Daqmx)| Run {
+    let slot = |(object, &Daqmx { buffer, offset, .. }): (usize, &Daqmx)| Slot {
         object,
         bytes: edges[buffer].saturating_add(offset)..edges[buffer + 1],
         stride: widths[buffer],
     };
-    Ok((places.into_iter().map(run).collect(), edges[widths.len()]))
+    Ok(Chunk { slots: places.into_iter().map(slot).collect(), bytes: edges[widths.len()], is_contiguous: false })
 }

@@ -2,14 +2,15 @@
 
 use super::metadata::{Properties, Value};
 use crate::limits::NESTING;
+use crate::stored::Conversion;
 
-/// Applies the scales of the first of these objects that has any. An error says what the channel holds.
-pub(super) fn apply<'a>(mut lineage: impl Iterator<Item = &'a Properties>, samples: &mut [f64]) -> Result<(), String> {
+/// The scales of the first of these objects that has any. An error says what the channel holds.
+pub(super) fn conversion<'a>(mut lineage: impl Iterator<Item = &'a Properties>) -> Result<Conversion, String> {
     let Some((properties, last)) = lineage.find_map(|properties| Some((properties, last_scale(properties)?))) else {
-        return Ok(());
+        return Ok(Conversion::default());
     };
     if properties.get("NI_Scaling_Status").and_then(Value::text) == Some("scaled") {
-        return Ok(());
+        return Ok(Conversion::default());
     }
     // Each scale names its input. The chain ends at a number without a type, which is the raw data.
     let (mut chain, mut scale) = (Vec::new(), Some(last));
@@ -30,12 +31,8 @@ pub(super) fn apply<'a>(mut lineage: impl Iterator<Item = &'a Properties>, sampl
         chain.push(sound.ok_or_else(|| format!("raw values under a damaged {kind} scale"))?);
         scale = number("Input_Source").map(|source| source as u64);
     }
-    for coefficients in chain.iter().rev() {
-        samples
-            .iter_mut()
-            .for_each(|x| *x = coefficients.iter().rev().fold(0.0, |sum, coefficient| sum * *x + coefficient));
-    }
-    Ok(())
+    chain.reverse();
+    Ok(Conversion { polynomials: chain, ..Conversion::default() })
 }
 
 fn last_scale(properties: &Properties) -> Option<u64> {

@@ -9,8 +9,9 @@ use std::ops::Range;
 
 use fearless_simd::{Level, dispatch, prelude::*, u8x64};
 
-use super::number;
+use super::long_number;
 use super::short_number::{self, ALREADY_READ};
+use crate::number;
 
 /// Numbers whose digits are found before any is worked out.
 const BATCH: usize = 64;
@@ -74,12 +75,18 @@ impl<'a> Grid<'a> {
                     |tail| short_number::split(simd, tail, span.len(), mark),
                 ) {
                     Some(parts) => parts,
-                    None => (ALREADY_READ, self.other_number(span, mark)?),
+                    None => (ALREADY_READ, self.long_number(simd, span, mark)?),
                 };
             }
             short_number::divide(&digits, values);
         }
         Some(values)
+    }
+
+    #[inline(always)]
+    fn long_number<S: Simd>(&self, simd: S, span: Range<usize>, mark: u8) -> Option<f64> {
+        let Some(tail) = self.text[..span.end].last_chunk() else { return self.other_number(span, mark) };
+        long_number::parse(simd, tail, span.len(), mark).or_else(|| self.other_number(span, mark))
     }
 
     #[inline(never)]

@@ -7,21 +7,20 @@
 //! 0.000   12.5     idle          data
 //! ```
 
-use std::borrow::Cow;
-
 use loadsift_conventions::{Notice, Setting};
 
-use super::clock::Clock;
-use super::number::{self, is_missing, is_number};
+use super::headings::{Headings, Shape, preamble_rate, stated_rate};
 use super::records::Record;
+use crate::moment::StampFormat;
 use crate::names::{self, quoted};
-use crate::{Decimal, Problem, Result};
+use crate::number::{self, is_missing, is_number};
+use crate::{Decimal, Problem, ReadOptions, Result};
 
 /// What the cells of a column hold.
 #[derive(Clone)]
 pub(super) enum Kind {
     Numbers(Option<Decimal>),
-    Stamps(Clock),
+    Stamps(StampFormat),
     Text,
     Empty,
 }
@@ -31,64 +30,75 @@ impl Kind {
         matches!(self, Self::Numbers(_) | Self::Stamps(_))
     }
 
-    fn reads(&self, cell: &str) -> bool {
+    pub fn reads(&self, cell: &str) -> bool {
         match self {
-            Self::Stamps(clock) => clock.clone().seconds(cell).is_some(),
+            Self::Stamps(format) => format.clone().seconds(cell).is_some(),
             _ => is_number(cell),
         }
     }
 }
 
-pub(super) struct Column {
+pub(super) struct Field {
     pub heading: Option<String>,
     pub unit: Option<String>,
     pub kind: Kind,
 }
 
 pub(super) struct Layout {
-    pub columns: Vec<Column>,
+    pub columns: Vec<Field>,
     /// The index of the first row of data.
     pub start: usize,
-    /// The rate that the preamble states.
-    pub sample_rate: Option<f64>,
+    pub heading_line: Option<usize>,
+    /// The rate that the preamble states, and its line.
+    pub sample_rate: Option<(f64, usize)>,
     pub notices: Vec<Notice>,
 }
 
 impl Layout {
-    pub fn of(rows: &[Record], separator: u8, decimal: Option<Decimal>) -> Result<Self, Problem> {
-        let lower = &rows[rows.len() / 2..];
-        let width = super::commonest(lower.iter().map(|row| row.cells.len())).unwrap_or(0);
+    pub fn of(rows: &[Record], separator: u8, options: &ReadOptions) -> Result<Self, Problem> {
+        let (given, below) = rows.split_at(rows.partition_point(|row| Some(row.line) <= options.header_line));
+        let lower = &below[below.len() / 2..];
+        let widths = lower.iter().map(|row| row.cells.len());
+        let in_rows = options.signals_in_rows == Some(true);
+        let width = if in_rows { widths.min() } else { super::commonest(widths) }.unwrap_or(0);
         let kinds: Vec<_> = (0..width).map(|column| kind_of(lower, column, 0.5)).collect();
         let measured: Vec<_> = kinds.iter().enumerate().filter(|(_, kind)| kind.is_measured()).collect();
-        let start = data_start(rows, &measured).ok_or_else(|| no_numbers(rows))?;
+        let start = data_start(rows, given.len(), &measured).ok_or_else(|| no_numbers(rows))?;
         let (above, data) = rows.split_at(start);
 
-        let measured: Vec<_> = measured.iter().map(|(column, _)| *column).collect();
-        let (headings, units) = headings_and_units(above, &measured, separator);
+        let shape = Shape::of(data, &kinds, separator);
+        let Headings { names: headings, units, line: heading_line, notices } =
+            shape.headings(above, options.header_line)?;
+        let width = if in_rows { data.iter().map(|row| row.cells.len()).max().unwrap_or(0) } else { width };
         let filled = |cells: &[String], column: usize| cells.get(column).filter(|cell| !cell.is_empty()).cloned();
         let column = |column| {
             let heading = filled(&headings, column);
             let unit = filled(&units, column).map(|unit| unit.trim_matches(['(', ')', '[', ']']).to_owned());
             let unit = unit.or_else(|| names::split_unit(heading.as_ref()?).1.map(str::to_owned));
-            let kind = match kinds.get(column) {
+            let mut kind = match kinds.get(column) {
                 // A column with a heading counts however few values it has. Without one, they are remarks.
                 None | Some(Kind::Empty) if heading.is_some() => kind_of(data, column, 0.0),
+                None if in_rows => Kind::Numbers(None),
                 kind => kind.cloned().unwrap_or(Kind::Empty),
             };
-            Column { heading, unit: unit.filter(|unit| unit != "-"), kind }
+            if let Kind::Stamps(format) = &mut kind {
+                format.start_at(data[0].cell(column));
+            }
+            Field { heading, unit: unit.filter(|unit| unit != "-"), kind }
         };
         let columns = (0..width.max(headings.len())).map(column).collect();
         let increment = headings.iter().zip(&units).find_map(|(name, value)| stated_rate(&format!("{name}: {value}")));
-        let sample_rate = above.iter().find_map(|row| preamble_rate(row, separator)).or(increment);
-        let mut layout = Self { columns, start, sample_rate, notices: Vec::new() };
-        layout.settle_decimal_marks(data, separator, decimal);
+        let stated = above.iter().find_map(|row| Some((preamble_rate(row, separator)?, row.line)));
+        let sample_rate = stated.or(increment.zip(above.last().map(|row| row.line)));
+        let mut layout = Self { columns, start, heading_line, sample_rate, notices };
+        layout.settle_decimal_marks(data, separator, options.decimal);
         Ok(layout)
     }
 
     /// Each column's own cells decide its mark. Where they cannot, as with `1,234`, the other columns do.
     fn settle_decimal_marks(&mut self, data: &[Record], separator: u8, given: Option<Decimal>) {
         let cells = |column: usize| data.iter().map(move |row| row.cell(column));
-        let proven = |(index, column): (usize, &Column)| match column.kind {
+        let proven = |(index, column): (usize, &Field)| match column.kind {
             Kind::Numbers(_) => given.or_else(|| number::proven_mark(cells(index))),
             _ => None,
         };
@@ -119,17 +129,18 @@ fn kind_of(rows: &[Record], column: usize, least_share: f64) -> Kind {
     } else if 2 * cells.iter().filter(|cell| is_number(cell)).count() >= cells.len() {
         Kind::Numbers(None)
     } else {
-        Clock::of(&cells).or_else(|| Clock::of(&cells[..1])).map_or(Kind::Text, Kind::Stamps)
+        StampFormat::of(&cells).or_else(|| StampFormat::of(&cells[..1])).map_or(Kind::Text, Kind::Stamps)
     }
 }
 
-fn data_start(rows: &[Record], measured: &[(usize, &Kind)]) -> Option<usize> {
+/// The first row of data, which is not among the first `skipped`.
+fn data_start(rows: &[Record], skipped: usize, measured: &[(usize, &Kind)]) -> Option<usize> {
     let readable = |row: &Record| measured.iter().filter(|(column, kind)| kind.reads(row.cell(*column))).count();
     let missing = |row: &Record| measured.iter().filter(|(column, _)| is_missing(row.cell(*column))).count();
     let (&(first, first_kind), &(last, _)) = (measured.first()?, measured.last()?);
     let sound =
         |row: &Record| row.cells.len() > last && readable(row) > 0 && readable(row) + missing(row) == measured.len();
-    let mut start = rows.iter().position(sound)?;
+    let mut start = skipped + rows[skipped..].iter().position(sound)?;
     // A preamble may have a line or two of numbers. They have no heading of their own, and the true heading follows.
     let heads = |row: &Record| measured.len() > 1 && row.cells.len() > last && readable(row) + missing(row) == 0;
     if let Some(heading) = (start..rows.len() / 2).find(|&index| heads(&rows[index]))
@@ -138,7 +149,7 @@ fn data_start(rows: &[Record], measured: &[(usize, &Kind)]) -> Option<usize> {
     {
         start = heading + rows[heading..].iter().position(sound)?;
     }
-    if numbers_the_columns(&rows[start], rows.get(start + 1)) {
+    if skipped == 0 && numbers_the_columns(&rows[start], rows.get(start + 1)) {
         return Some(start + 1).filter(|&start| start < rows.len());
     }
     // A first row with a flaw is still data. To take it for a heading would lose it without a word.
@@ -146,21 +157,22 @@ fn data_start(rows: &[Record], measured: &[(usize, &Kind)]) -> Option<usize> {
         let (row, has_heading) = (&rows[index], index > 0 && rows[index - 1].cells.len() > last);
         let cell = row.cell(first);
         let ends_in_number = has_heading && readable(row) > 0 && cell.rsplit(' ').next().is_some_and(is_number);
-        let garbled = ends_in_number || (is_garbled_number(cell) && (readable(row) > 0 || has_heading));
+        let garbled =
+            ends_in_number || (is_garbled_number(cell) && (readable(row) > 0 || has_heading && measured.len() == 1));
         let all_missing = missing(row) == measured.len() && !cell.is_empty() && !cell.starts_with('-');
         garbled
             || (has_heading && !cell.is_empty() && 2 * readable(row) > measured.len())
             || all_missing
             || (first_kind.reads(cell) && (has_heading || row.cells.len() > last))
     };
-    while start > 0 && flawed(start - 1) {
+    while start > skipped && flawed(start - 1) {
         start -= 1;
     }
     Some(start)
 }
 
 /// Whether a cell is something like `1.5x`, `(1.5)` or `about 1.5`, but not `ch1` or `Sensor 2`.
-fn is_garbled_number(cell: &str) -> bool {
+pub(super) fn is_garbled_number(cell: &str) -> bool {
     let (digits, letters) = (cell.chars().filter(|c| c.is_numeric()), cell.chars().filter(|c| c.is_alphabetic()));
     let has_fraction = cell.rsplit(' ').next().is_some_and(|word| word.contains(['.', ',']) && is_number(word));
     let mostly_digits = !cell.starts_with(char::is_alphabetic) && digits.count() > letters.count();
@@ -168,7 +180,7 @@ fn is_garbled_number(cell: &str) -> bool {
 }
 
 /// Whether a row is `0,1,2,…`, as pandas heads columns that have no names.
-fn numbers_the_columns(row: &Record, next: Option<&Record>) -> bool {
+pub(super) fn numbers_the_columns(row: &Record, next: Option<&Record>) -> bool {
     let numbers: Vec<_> =
         row.cells.iter().filter(|cell| is_number(cell)).map(|cell| cell.parse::<usize>().ok()).collect();
     let Some(&Some(from @ (0 | 1))) = numbers.first() else { return false };
@@ -176,76 +188,6 @@ fn numbers_the_columns(row: &Record, next: Option<&Record>) -> bool {
         next.is_some_and(|next| next.cells.iter().filter(|c| c.contains(['.', ','])).count() >= numbers.len());
     let telling = numbers.len() >= 8 || (fractions && from == 0 && (numbers.len() >= 3 || row.cell(0).is_empty()));
     telling && numbers.iter().zip(from..).all(|(number, expected)| *number == Some(expected))
-}
-
-fn headings_and_units(above: &[Record], measured: &[usize], separator: u8) -> (Vec<String>, Vec<String>) {
-    let last_column = measured[measured.len() - 1];
-    let share = |row: &[String], test: fn(&str) -> bool| {
-        let passing = measured.iter().filter(|&&column| row.get(column).is_some_and(|cell| test(cell)));
-        passing.count() as f64 / measured.len() as f64
-    };
-    let covers = |row: &[String]| row.len() > last_column && share(row, |cell| !cell.is_empty()) >= 0.5;
-    let is_rule =
-        |row: &Record| row.cells.iter().all(|cell| cell.len() > 1 && cell.chars().all(|c| "-=_*".contains(c)));
-    let is_setting = |row: &Record| {
-        let key = row.cell(0);
-        let number_follows = row.cells.len() == 2 && is_number(row.cell(1)) && !key.is_empty();
-        let pair =
-            key.ends_with([':', '=']) || key.contains(": ") || (number_follows && names::time_name(key).is_none());
-        pair || key.starts_with("sep=") || preamble_rate(row, separator).is_some()
-    };
-    let mut candidates = above.iter().rev().filter(|row| !is_rule(row)).filter_map(|row| {
-        let cells = heading_cells(&row.cells, separator);
-        let remark = row.cell(0).starts_with('#') && (!covers(&cells) || is_setting(row));
-        (!remark).then(|| if is_setting(row) { Vec::new() } else { cells })
-    });
-    let (last, before) = (candidates.next().unwrap_or_default(), candidates.next().unwrap_or_default());
-    let units = share(&last, names::is_unit);
-    let time_unit =
-        before.iter().zip(&last).any(|(name, unit)| names::time_name(name).is_some() && names::is_unit(unit));
-    if covers(&before) && units > 0.0 && (time_unit || 2.0 * units > share(&last, |cell| !cell.is_empty())) {
-        (before, last)
-    } else if covers(&last) {
-        (last, Vec::new())
-    } else {
-        Default::default()
-    }
-}
-
-/// The cells of a heading row, without a comment mark. Between spaces, a unit in brackets stays with its name.
-fn heading_cells(cells: &[Cow<str>], separator: u8) -> Vec<String> {
-    let mut headings: Vec<String> = Vec::new();
-    for (index, cell) in cells.iter().enumerate() {
-        let bare = cell.trim_start_matches(['#', '%', ' ']);
-        match headings.last_mut() {
-            None if index == 0 && bare.is_empty() && separator == b' ' => {}
-            None if !bare.is_empty() => headings.push(bare.to_owned()),
-            Some(name) if separator == b' ' && cell.starts_with(['(', '[']) && !name.ends_with([')', ']']) => {
-                *name = format!("{name} {cell}");
-            }
-            _ => headings.push(cell.split_whitespace().collect::<Vec<_>>().join(" ")),
-        }
-    }
-    headings
-}
-
-fn preamble_rate(row: &Record, separator: u8) -> Option<f64> {
-    let whole_line = stated_rate(&row.cells.join(if separator == b' ' { " " } else { ": " }));
-    row.cells.iter().find_map(|cell| stated_rate(cell)).or(whole_line)
-}
-
-/// The rate in text such as `Sample rate: 25.6 kHz` or `dt = 0,001`.
-fn stated_rate(text: &str) -> Option<f64> {
-    let (setting, rest) = text.split_at(text.find(|c: char| c.is_ascii_digit())?);
-    let in_number = |c: char| c.is_ascii_digit() || ".,eE+-".contains(c);
-    let (value, unit) = rest.split_at(rest.find(|c| !in_number(c)).unwrap_or(rest.len()));
-    let unit = unit.split([' ', ':', ',', ';']).find(|word| !word.is_empty());
-    let (value, point, comma) = (value.trim_end_matches(','), Some(Decimal::Point), Some(Decimal::Comma));
-    // `25,600 Hz` may be either of two rates, so it states none.
-    if value.contains(',') && number::parse(value, point).is_some() && number::parse(value, comma).is_some() {
-        return None;
-    }
-    names::stated_rate(setting.trim_end_matches([' ', ':', '=', ',', ';']), number::parse(value, None)?, unit)
 }
 
 fn no_numbers(rows: &[Record]) -> Problem {

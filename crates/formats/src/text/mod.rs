@@ -1,13 +1,14 @@
 //! Delimited text, as people and instruments save it.
 //!
 //! The top of the file decides the [`separator`] and the [`layout`]. The [`body`] is then held to that layout: a row
-//! that breaks it is an error, never skipped.
+//! that breaks it is an error, never skipped. Only the lines that close a file may be left out, with a notice.
 
 mod body;
-mod clock;
 mod grid;
+mod headings;
 mod layout;
-pub(crate) mod number;
+mod long_number;
+mod plan;
 pub(crate) mod records;
 mod separator;
 mod short_number;
@@ -20,12 +21,13 @@ use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use loadsift_conventions::{Notice, Setting};
 
-use self::body::{BLOCK_BYTES, Plan};
-use self::layout::{Column, Kind, Layout};
-use self::records::{Record, Scanner};
-use crate::axis::{self, Heading};
-use crate::signal::make_distinct;
-use crate::{Channel, Labels, Problem, ReadOptions, Result, Role, SignalFile, limits, names};
+use self::body::{BLOCK_BYTES, Body, Stream};
+use self::layout::{Kind, Layout};
+use self::plan::Plan;
+use self::records::Scanner;
+use crate::contents::{Column, Contents, Heading, Mark, Position, Reader};
+use crate::moment::{Midnights, Origin};
+use crate::{Channel, Labels, Problem, ReadOptions, Result, limits, names};
 
 /// How many rows decide the layout. A preamble may fill half of them.
 pub(crate) const HEAD_ROWS: usize = 400;
@@ -34,7 +36,12 @@ pub(crate) const HEAD_ROWS: usize = 400;
 pub fn decoded<R: Read>(stream: R, encoding: Option<&str>) -> Result<impl Read + use<R>, Problem> {
     let unknown = |label| Problem::Content(format!("unknown encoding `{label}`; try windows-1252, utf-16le or gbk"));
     let encoding = encoding.map(|label| Encoding::for_label(label.as_bytes()).ok_or_else(|| unknown(label)));
-    Ok(DecodeReaderBytesBuilder::new().encoding(encoding.transpose()?).bom_override(true).strip_bom(true).build(stream))
+    Ok(DecodeReaderBytesBuilder::new()
+        .encoding(encoding.transpose()?)
+        .bom_override(true)
+        .strip_bom(true)
+        .utf8_passthru(true)
+        .build(stream))
 }
 
 /// The start of a text: whole lines, and then whatever else had to be read.
@@ -81,8 +88,14 @@ fn check_is_text(text: &[u8]) -> Result<(), Problem> {
     let start = &text[..text.len().min(4096)];
     if 20 * start.iter().filter(|byte| matches!(byte, 0..=8 | 14..=25)).count() > start.len() + 20 {
         let cause = Notice::new("cannot read this file: it is neither text nor a known binary format");
-        let hint = Setting::Encoding.hint_of("utf-16le", "for UTF-16 without a byte-order mark");
-        return Err(Problem::Unsettled(cause.with(hint)));
+        let is_wide = |order: usize| {
+            2 * start.iter().skip(order).step_by(2).filter(|&&byte| byte == 0).count() > start.len() * 9 / 10
+        };
+        let encoding =
+            ["utf-16be", "utf-16le"].into_iter().enumerate().find(|(order, _)| is_wide(*order) && !is_wide(1 - order));
+        let hints =
+            encoding.map(|(_, name)| Setting::Encoding.hint_of(name, "if it is UTF-16 without a byte-order mark"));
+        return Err(Problem::Unsettled(Notice { hints: Vec::from_iter(hints), ..cause }));
     }
     Ok(())
 }
@@ -94,79 +107,112 @@ pub(crate) fn commonest(values: impl Iterator<Item = usize>) -> Option<usize> {
     counts.into_iter().max_by_key(|&(_, count)| count).map(|(value, _)| value)
 }
 
-pub(crate) fn read(format: &'static str, mut stream: impl Read, options: &ReadOptions) -> Result<SignalFile, Problem> {
-    let top = Top::read(&mut stream, options.skip_lines)?;
-    let separator = separator::find(top.lines(), options.decimal)?;
-    let head = Scanner::new(top.lines(), separator).records(HEAD_ROWS)?;
-    let Layout { columns, start, sample_rate, notices } = Layout::of(&head, separator, options.decimal)?;
-    let mut file = SignalFile { notices, ..SignalFile::new(format) };
-    let plan = plan(&columns, &head[start..], separator, options, &mut file);
-    let (offset, line) = (head[start].offset, head[start].line);
-
-    let mut block = top.text;
-    block.drain(..offset);
-    let values = plan.read(block, line, stream)?;
-
-    // With one column, an empty row and a missing value look the same.
-    if let ([_], empty @ 1..) = (&columns[..], (values.last_line + 1).saturating_sub(line + values.rows)) {
-        file.notices.push(format!("{empty} of the lines among the samples had no value, and were passed over").into());
-    }
-
-    let mut measured = Vec::new();
-    let filled = values.channels.into_iter().zip(values.labels);
-    for (((name, kind), column), (mut channel, labels)) in plan.columns.into_iter().zip(columns).zip(filled) {
-        let heading = match kind {
-            Kind::Empty => continue,
-            Kind::Text => {
-                file.labels.push(Labels { name, ..labels });
-                continue;
-            }
-            Kind::Stamps(_) => {
-                clock::unwrap_midnight(&mut channel.samples);
-                Heading::Clock
-            }
-            Kind::Numbers(_) if column.heading.is_some() => Heading::Named,
-            Kind::Numbers(_) => Heading::Unnamed,
-        };
-        measured.push((heading, Channel { name, unit: column.unit, sample_rate, ..channel }));
-    }
-    file.add_columns(measured, options);
-    Ok(file)
+pub(crate) struct TextFile {
+    /// All but the values.
+    contents: Contents,
+    /// For each column of the plan, what it is but for its values.
+    columns: Vec<(Column, Midnights)>,
+    body: Body,
+    /// Opens the text again, from some byte on.
+    reopen: Option<Box<dyn Fn(u64) -> Result<Stream, Problem> + Send>>,
+    reads_whole: bool,
 }
 
-/// Decides which columns to parse, and sets the others aside.
-fn plan(columns: &[Column], data: &[Record], separator: u8, options: &ReadOptions, file: &mut SignalFile) -> Plan {
-    let name = |(index, column): (usize, &Column)| column.heading.clone().unwrap_or_else(|| names::unnamed(index));
-    let mut names: Vec<_> = columns.iter().enumerate().map(name).collect();
-    make_distinct(names.iter_mut());
-    if let Some(name) = names.iter().find(|name| name.contains(char::REPLACEMENT_CHARACTER)) {
-        let name = names::quoted(name);
-        let hint = Setting::Encoding.hint_of("windows-1252", "if Windows wrote it in western Europe");
-        file.notices.push(Notice::new(format!("the heading {name} is not UTF-8")).with(hint));
+impl TextFile {
+    pub fn open(mut stream: Stream, options: &ReadOptions) -> Result<Self, Problem> {
+        let far_heading = options.header_line.filter(|&line| line > HEAD_ROWS / 2).map_or(0, |line| line - 1);
+        let top = Top::read(&mut stream, options.skip_lines.max(far_heading))?;
+        let separator = separator::find(top.lines(), options.decimal)?;
+        let head = Scanner::new(top.lines(), separator).records(HEAD_ROWS)?;
+        let Layout { columns, start, heading_line, sample_rate, notices } = Layout::of(&head, separator, options)?;
+        let mut contents = Contents::new("delimited text");
+        (contents.file.notices, contents.file.heading_line) = (notices, heading_line);
+        let (plan, mut columns, reads_whole) =
+            Plan::of(columns, &head[start..], separator, options, &mut contents.file);
+        if let Some((rate, line)) = sample_rate {
+            columns.iter_mut().for_each(|column| column.channel.state_rate(Some(rate), &format!("line {line}")));
+        }
+        let mark = Mark { rows: 0, lines: head[start].line - 1, bytes: head[start].offset as u64 };
+        let mut block = top.text;
+        block.drain(..mark.bytes as usize);
+        let columns = columns.into_iter().map(|column| (column, Midnights::default())).collect();
+        Ok(Self { contents, columns, body: Body::new(plan, block, mark, stream), reopen: None, reads_whole })
     }
-    let may_be_axis = |index: usize, name: &str| {
-        let values: Vec<_> = data.iter().filter_map(|row| number::parse(row.cell(index), None)).collect();
-        axis::rises(&values) || names::time_name(name).is_some()
-    };
-    let planned = |(index, (name, column)): (usize, (String, &Column))| {
-        let labels = options.calls_label(&name) || names::is_label(&name);
-        let (kind, role) = match &column.kind {
-            Kind::Empty if !labels => {
-                (Kind::Empty, column.heading.as_ref().map(|_| Role::Unreadable("no values in the top rows".to_owned())))
+
+    /// The same with a way to come back to its rows.
+    pub fn reopened_by(self, reopen: impl Fn(u64) -> Result<Stream, Problem> + Send + 'static) -> Self {
+        Self { reopen: Some(Box::new(reopen)), ..self }
+    }
+
+    /// The same for the text of a sheet, whose rows end with their last value.
+    pub fn of_sheet(mut self, notice: Option<Notice>) -> Self {
+        (self.contents.file.format, self.body.plan.least_cells, self.reads_whole) = ("xlsx", 0, true);
+        self.contents.file.notices.extend(notice);
+        self
+    }
+}
+
+impl Reader for TextFile {
+    fn next(&mut self, rows: usize) -> Result<Contents, Problem> {
+        let part = self.body.next(if self.reads_whole { usize::MAX } else { rows })?;
+        let mut contents = self.contents.clone();
+        if !self.has_more() {
+            contents.file.notices.append(&mut self.body.notices);
+        }
+        let filled = part.channels.into_iter().zip(part.labels);
+        for (((column, midnights), (_, kind)), (mut values, labels)) in
+            self.columns.iter_mut().zip(&self.body.plan.columns).zip(filled)
+        {
+            match kind {
+                Kind::Empty => continue,
+                Kind::Text => {
+                    contents.file.labels.push(Labels { name: column.channel.name.clone(), ..labels });
+                    continue;
+                }
+                Kind::Stamps(format) if format.origin == Origin::TIME_OF_DAY => midnights.count_on(&mut values.samples),
+                _ => {}
             }
-            kind if labels || !kind.is_measured() => {
-                (if options.keep_labels { Kind::Text } else { Kind::Empty }, Some(Role::Label))
-            }
-            Kind::Numbers(_) if !options.may_want(&name) && !may_be_axis(index, &name) => {
-                (Kind::Empty, Some(Role::Unwanted))
-            }
-            kind => (kind.clone(), None),
-        };
-        role.into_iter().for_each(|role| file.set_aside(&name, role));
-        (name, kind)
-    };
-    let in_every_row = |index: usize| 2 * data.iter().filter(|row| row.cells.len() > index).count() > data.len();
-    let last_needed = (0..columns.len()).rfind(|&index| columns[index].kind.is_measured() && in_every_row(index));
-    let columns = names.into_iter().zip(columns).enumerate().map(planned).collect();
-    Plan { separator, columns, least_cells: last_needed.map_or(0, |index| index + 1) }
+            let channel =
+                Channel { samples: values.samples, flawed_lines: values.flawed_lines, ..column.channel.clone() };
+            contents.columns.push(Column { channel, ..column.clone() });
+        }
+        trim_padding(&mut contents.columns);
+        Ok(contents)
+    }
+
+    fn has_more(&self) -> bool {
+        self.body.has_more()
+    }
+
+    fn position(&self) -> Position {
+        let (row, mark) = self.body.position();
+        let clocks = self.columns.iter().filter(|(column, _)| column.heading == Heading::Clock(Origin::TIME_OF_DAY));
+        Position { row, mark, midnights: clocks.map(|(_, midnights)| *midnights).collect() }
+    }
+
+    fn seek(&mut self, position: &Position) -> Result<(), Problem> {
+        let clocks =
+            self.columns.iter_mut().filter(|(column, _)| column.heading == Heading::Clock(Origin::TIME_OF_DAY));
+        clocks.zip(&position.midnights).for_each(|((_, own), midnights)| *own = *midnights);
+        let reopen = self.reopen.as_ref().ok_or_else(|| Problem::Content("it can be read only once".to_owned()))?;
+        self.body.seek(position.row, position.mark, reopen(position.mark.bytes)?)
+    }
+}
+
+/// Of tables that stand side by side, each with its own time column, the shorter ones end in empty cells.
+fn trim_padding(columns: &mut [Column]) {
+    let is_time =
+        |column: &Column| names::time_name(&column.own_name).is_some_and(|time| time.0 != names::TimeName::IfRising);
+    let filled =
+        |column: &Column| column.channel.samples.iter().rposition(|value| !value.is_nan()).map_or(0, |last| last + 1);
+    if columns.iter().filter(|column| filled(column) < column.length()).count() < 2 {
+        return;
+    }
+    let mut tables: Vec<_> = columns.chunk_by_mut(|_, next| !is_time(next)).collect();
+    if tables.len() > 1 {
+        for table in tables.iter_mut().filter(|table| table.len() > 1 && is_time(&table[0])) {
+            let rows = table.iter().map(filled).max().unwrap_or(0);
+            table.iter_mut().for_each(|column| column.channel.samples.truncate(rows));
+        }
+    }
 }

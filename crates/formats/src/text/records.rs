@@ -12,6 +12,8 @@ pub(crate) struct Record<'a> {
     /// Where the row starts, in bytes.
     pub offset: usize,
     pub cells: Vec<Cow<'a, str>>,
+    /// The number of cells with the empty ones at the end.
+    pub width: usize,
 }
 
 impl Record<'_> {
@@ -161,7 +163,7 @@ impl<'a> Scanner<'a> {
     /// The next row that holds anything.
     pub fn record(&mut self) -> Result<Option<Record<'a>>, Problem> {
         while self.start_row() {
-            let mut record = Record { line: self.line, offset: self.offset, cells: Vec::new() };
+            let mut record = Record { line: self.line, offset: self.offset, cells: Vec::new(), width: 0 };
             while !self.row_ended {
                 record.cells.push(match self.cell() {
                     Cow::Borrowed(cell) => tidy(cell),
@@ -170,6 +172,7 @@ impl<'a> Scanner<'a> {
                 limits::check_channels(record.cells.len())?;
             }
             if let Some(last) = record.cells.iter().rposition(|cell| !cell.is_empty()) {
+                record.width = record.cells.len();
                 record.cells.truncate(last + 1);
                 return Ok(Some(record));
             }

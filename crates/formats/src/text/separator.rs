@@ -3,9 +3,9 @@
 use loadsift_conventions::{Notice, Setting};
 
 use super::HEAD_ROWS;
-use super::number::{is_number, parse};
 use super::records::{Record, Scanner};
 use crate::names::quoted;
+use crate::number::{is_number, parse};
 use crate::{Decimal, Problem, Result};
 
 /// A file of one column is split at tabs, of which it has none.

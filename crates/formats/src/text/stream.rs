@@ -2,14 +2,17 @@
 //!
 //! Its top decides the layout, as a file's does. But a row that breaks the layout is reported, and reading goes on.
 
-use std::io;
+use std::io::Cursor;
 
-use super::body::Plan;
 use super::layout::{Kind, Layout};
+use super::plan::Plan;
 use super::records::Scanner;
-use super::{HEAD_ROWS, plan, read, separator};
+use super::{HEAD_ROWS, TextFile, separator};
+use crate::contents::Reader;
 use crate::names::quoted;
-use crate::{Channel, Problem, ReadOptions, Result, Role, SignalFile, axis};
+use crate::roles::Roles;
+use crate::timing::steps;
+use crate::{Channel, Problem, ReadOptions, Result, Role, SignalFile, axis, long_form};
 
 /// Reads the rows of a stream whose lines end with line feeds.
 pub struct RowReader {
@@ -56,14 +59,20 @@ impl RowReader {
         }
         let separator = separator::find(&top, options.decimal)?;
         let head = Scanner::new(&top, separator).records(HEAD_ROWS)?;
-        let Layout { columns, start, .. } = Layout::of(&head, separator, options.decimal)?;
-        let plan = plan(&columns, &head[start..], separator, options, &mut SignalFile::default());
+        let Layout { columns, start, heading_line, .. } = Layout::of(&head, separator, options)?;
+        let mut unused = SignalFile { heading_line, ..SignalFile::default() };
+        let (plan, ..) = Plan::of(columns, &head[start..], separator, options, &mut unused);
 
         let (preamble, rows) = top.split_at(head[start].offset);
-        let is_sound = |row: &&[u8]| plan.read(row.to_vec(), 1, io::empty()).is_ok();
+        let is_sound = |row: &&[u8]| plan.read(row, 1).is_ok();
         let sound = lines(rows).take(HEAD_ROWS).filter(is_sound).collect::<Vec<_>>().concat();
-        let file = read("delimited text", &[preamble, &sound].concat()[..], options)?.finish(options)?;
-        let columns = plan.read(sound, 1, io::empty())?.channels;
+        let mut contents =
+            TextFile::open(Box::new(Cursor::new([preamble, &sound].concat())), options)?.next(usize::MAX)?;
+        if long_form::turn_into_columns(&mut contents, options) {
+            return Err(Problem::Unsupported("a stream in long form; send a column for each channel".to_owned()));
+        }
+        let (_, file) = Roles::first(contents, options)?;
+        let columns = plan.read(&sound, 1)?.channels;
         let time = file.timing.as_ref().and_then(|timing| {
             let column = column_of(&plan, &timing.column)?;
             Some((column, Some(timing.seconds).filter(|_| !timing.doubtful)))
@@ -134,7 +143,7 @@ impl RowReader {
         first_line: usize,
         mut each: impl FnMut(Rows) -> Result<(), E>,
     ) -> Result<(), E> {
-        if let Ok(part) = self.plan.read(text.to_vec(), first_line, io::empty())
+        if let Ok(part) = self.plan.read(text, first_line)
             && self.missing(&part.channels).is_none()
             && self.counter.as_mut().is_none_or(|counter| counter.follows(&part.channels))
         {
@@ -144,7 +153,7 @@ impl RowReader {
     }
 
     fn read_line<E>(&mut self, text: &[u8], line: usize, mut each: impl FnMut(Rows) -> Result<(), E>) -> Result<(), E> {
-        let row = match self.plan.read(text.to_vec(), line, io::empty()) {
+        let row = match self.plan.read(text, line) {
             Ok(part) => part.channels,
             Err(problem) => {
                 if let Some(counter) = &mut self.counter {
@@ -186,7 +195,10 @@ impl RowReader {
 
 impl Counter {
     fn of(file: &SignalFile, plan: &Plan, columns: &[Channel]) -> Option<Self> {
-        let column = column_of(plan, &file.aside.iter().find(|aside| aside.role == Role::Index)?.name)?;
+        let indices = file.aside.iter().filter(|aside| aside.role == Role::Index);
+        let mut indices = indices.filter_map(|aside| column_of(plan, &aside.name));
+        // One that wraps, or counts only now and then, cannot show a gap.
+        let column = indices.find(|&column| steps(&columns[column].samples).all(|step| step > 0.0))?;
         Some(Self { column, step: axis::quantile_step(&columns[column].samples, 0.9)?, last: f64::NAN })
     }
 

@@ -71,6 +71,14 @@ def hdf5() -> None:
         file["note"] = "dry"
     with h5py.File("records.h5", "w") as file:
         file["log"] = np.rec.fromarrays([TIME, A, B.astype(">f4")], names="time,a,b")
+    with h5py.File("tiles.h5", "w") as file:
+        file.create_dataset("m", data=np.column_stack([TIME, BOTH]), chunks=(24, 2))
+    with h5py.File("tiles-in-rows.h5", "w") as file:
+        file.create_dataset("m", data=BOTH.T, chunks=(1, 10), maxshape=(2, None))
+    with h5py.File("latest.h5", "w", libver="latest") as file:
+        file.create_dataset("a", data=A, chunks=(24,), maxshape=(None,), compression="gzip")
+        file.create_dataset("b", data=B, chunks=(64,), compression="gzip")
+        file.create_dataset("both ways", data=BOTH, maxshape=(None, None), compression="gzip")
     with h5py.File("loop.h5", "w") as file:
         file["rig/again"] = file.create_group("rig")
     with h5py.File("huge.h5", "w") as file:
@@ -81,6 +89,8 @@ def numpy() -> None:
     np.save("columns.npy", np.column_stack([TIME, BOTH]))
     np.save("rows-fortran.npy", np.asfortranarray(np.vstack([A, B]).astype(">f2")))
     np.save("records.npy", np.rec.fromarrays([TIME, ["dry"] * 64, A, B.astype("f4")], names="time,note,a,b"))
+    np.save("dates.npy", np.rec.fromarrays([STAMPS.astype("M8[ns]"), A, B], names="when,a,b"))
+    np.savez("plain.npz", a=A, b=B, t=STEPS * np.timedelta64(2, "ms"))
     np.savez_compressed("arrays.npz", a=A, b=B, fs=RATE, notes=cells({}, []))
 
 

@@ -3,7 +3,7 @@ use loadsift_formats::Role;
 use crate::*;
 
 /// Each file, the names of its two signals, and whether it states their rate.
-const FILES: [(&str, [&str; 2], bool); 33] = [
+const FILES: [(&str, [&str; 2], bool); 38] = [
     ("struct.mat", ["rig.a", "rig.deep.b"], true),
     ("cells.mat", ["runs.1", "runs.3"], true),
     ("matrix.mat", ["m.ch2", "m.ch3"], true),
@@ -12,6 +12,11 @@ const FILES: [(&str, [&str; 2], bool); 33] = [
     ("v73.mat", ["runs.1", "runs.3"], true),
     ("groups.h5", ["rig.a", "rig.b"], true),
     ("records.h5", ["log.a", "log.b"], true),
+    ("tiles.h5", ["m.ch2", "m.ch3"], true),
+    ("tiles-in-rows.h5", ["m.ch1", "m.ch2"], false),
+    ("latest.h5", ["a", "b"], false),
+    ("dates.npy", ["a", "b"], true),
+    ("plain.npz", ["a", "b"], true),
     ("columns.npy", ["ch2", "ch3"], true),
     ("rows-fortran.npy", ["ch1", "ch2"], false),
     ("records.npy", ["a", "b"], true),
@@ -92,6 +97,7 @@ fn what_cannot_be_read_is_refused_by_name() {
     let cases = [
         ("matrix.mat", "z", "complex"),
         ("text.uff", "spectrum", "not a time response"),
+        ("latest.h5", "both ways", "HDF5 2.0"),
         ("arrays.npz", "notes", "pickled"),
     ];
     for (name, channel, what) in cases {
@@ -131,4 +137,27 @@ fn parquet_has_labels_and_nulls() {
         Notice::new(open("null.parquet").unwrap().channels[0].first_flaw(0..3).unwrap()),
         &["sample 1 is missing"],
     );
+}
+
+#[test]
+fn a_wav_file_that_was_never_closed_is_read_to_its_end() {
+    let whole = std::fs::read(fixture("pcm-16.wav")).unwrap();
+    for size in [0, 0x7fff_f000, u32::MAX] {
+        let file = read_bytes([&whole[..40], &size.to_le_bytes(), &whole[44..], &[7]].concat()).unwrap();
+        assert_eq!(samples(&file), signals());
+        assert_says(notice(&file), &["never closed"]);
+    }
+}
+
+#[test]
+fn values_that_the_cases_only_average_are_right_one_by_one() {
+    let open = |name| read(cases::case(name), &ReadOptions::default()).unwrap();
+    assert_eq!(open("tdms-ext-channel.tdms").channels[0].samples, [1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0]);
+    assert_eq!(open("uff-exponent-over-99.uff").channels[0].samples, [3.0, 1.5e-101, 4.0, 5.0]);
+    assert_eq!(open("xl-text-comma.xlsx").channels[1].samples[..2], [1.5, 2.25]);
+    assert!(open("h5-fill-value.h5").channels[0].first_flaw(0..2000).is_some());
+    assert_eq!(open("h5-float16.h5").channels.len(), 2);
+    assert_says(read(cases::case("h5-plugin-beside-plain.h5"), &wanting(&["z"])).unwrap_err(), &["filter 32001"]);
+    let by_path = read(cases::case("dspace-xy-struct.mat"), &wanting(&["rec1.Y.2.Data"])).unwrap();
+    assert_eq!((names(&by_path), by_path.channels[0].unit.as_deref()), (vec!["rec1.Y.2.Speed"], Some("rpm")));
 }

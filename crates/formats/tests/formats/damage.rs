@@ -11,6 +11,16 @@ fn sound_files() -> Vec<Vec<u8>> {
     let mut paths: Vec<_> = fixture("").read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
     paths.sort();
     let text = [text::clean(), text::clean().replace(',', ";").replace('.', ","), instruments::lvm()];
+    let layouts = [
+        "edge-impulse.json",
+        "records.jsonl",
+        "influx-long-form.csv",
+        "femto-split-clock.csv",
+        "dspace-xy-struct.mat",
+        "tdms-short-chunk-midfile.tdms",
+        "h5-gzip-latest.h5",
+    ];
+    paths.extend(layouts.map(cases::case));
     let binary = paths.iter().filter(|path| path.is_file() && !path.ends_with("make.py"));
     binary.map(|path| std::fs::read(path).unwrap()).chain(text.map(String::into_bytes)).collect()
 }
@@ -124,7 +134,6 @@ fn a_header_that_claims_more_than_the_file_holds_is_refused() {
     };
     let files = [
         changed("columns.npy", b"(64, 3)", b"(999999999999, 3), }"),
-        changed("pcm-16.wav", b"data", b"data\0\0\0\x70"),
         changed("text.uff", b"        64", b" 999999999"),
         changed("binary.uff", b"         512", b" 99999999999"),
         changed("segments.tdms", &words(&[10, 1, 32, 0]), &words(&[10, 1, 32, 99])),

@@ -1,8 +1,13 @@
 //! Every format, through the public interface. `tests/files/make.py` wrote the binary files.
 
 mod binary;
+mod blocks;
+mod cases;
+mod clocks;
 mod damage;
 mod instruments;
+mod layouts;
+mod random;
 mod reference;
 mod tables;
 mod text;
@@ -15,6 +20,9 @@ use loadsift_conventions::{Advice, Notice};
 use loadsift_formats::{ReadOptions, Result, SignalFile, read};
 
 const RATE: f64 = 500.0;
+
+/// What a column holds in each row.
+type ByRow<T = String> = fn(usize) -> T;
 
 /// The two signals of every fixture. All their values are exact in 8 bits.
 fn signals() -> [Vec<f64>; 2] {
@@ -60,8 +68,12 @@ fn notice(file: &SignalFile) -> Notice {
 }
 
 /// Hints are spelled as the command line does.
+fn spelled(message: impl Advice) -> String {
+    message.explain(|hint| format!("--{} {}", hint.setting.name('-'), hint.value.as_deref().unwrap_or("")))
+}
+
 #[track_caller]
 fn assert_says(message: impl Advice, parts: &[&str]) {
-    let text = message.explain(|hint| format!("--{} {}", hint.setting.name('-'), hint.value.as_deref().unwrap_or("")));
+    let text = spelled(message);
     assert!(parts.iter().all(|part| text.contains(part)), "expected all of {parts:?} in: {text}");
 }

@@ -119,10 +119,7 @@ fn every_numeric_signal_reads_to_its_trusted_values() {
                 &array["attrs"]["sampleRateHz"],
             ];
             let rate = stated.iter().find_map(|rate| rate.as_f64().or_else(|| rate.as_str()?.parse().ok()));
-            // That file's rate is known only from its documentation.
-            if let Some(rate) =
-                rate.or(array["abscissa_inc"].as_f64().map(f64::recip)).filter(|_| path != "csv/acc_00002.csv")
-            {
+            if let Some(rate) = rate.or(array["abscissa_inc"].as_f64().map(f64::recip)) {
                 assert!(
                     channel.sample_rate.is_some_and(|own| close(own, rate, rate)),
                     "{path}: {:?} Hz",

@@ -4,7 +4,7 @@ use rand::{RngExt, SeedableRng};
 use crate::*;
 
 /// The two signals under a heading, after a first cell for each row.
-fn with_times(heading: &str, time: impl Fn(usize) -> String) -> String {
+pub fn with_times(heading: &str, time: impl Fn(usize) -> String) -> String {
     let [a, b] = signals();
     (0..64).fold(heading.to_owned(), |text, i| format!("{text}{},{},{}\n", time(i), a[i], b[i]))
 }
@@ -18,7 +18,7 @@ fn each_line(text: &str, change: impl Fn(&str) -> String) -> String {
 }
 
 #[track_caller]
-fn assert_reads_like_clean(contents: impl AsRef<[u8]>, expected_names: [&str; 2]) {
+pub fn assert_reads_like_clean(contents: impl AsRef<[u8]>, expected_names: [&str; 2]) {
     let shown: String = String::from_utf8_lossy(contents.as_ref()).chars().take(150).collect();
     let file = read_bytes(&contents).unwrap_or_else(|error| panic!("{error} in\n{shown}"));
     assert_eq!((names(&file), file.channels[0].sample_rate), (expected_names.to_vec(), Some(RATE)), "{shown}");
@@ -215,7 +215,7 @@ fn a_bad_row_is_named_and_never_skipped() {
         &["sample 1 (line 3)"],
     );
     assert_says(read_bytes("x\nca. 1.5\n2\n3\n4").unwrap_err(), &["line 2", "`ca. 1.5`"]);
-    assert_says(read_bytes(format!("{clean}Total,1,2")).unwrap_err(), &["line 66", "totals"]);
+    assert_says(read_bytes(with_line(40, "Total,1,2")).unwrap_err(), &["line 40", "totals"]);
     assert_says(read_bytes("a,b\n1.5,2\n3.5\n4,5\n6,7").unwrap_err(), &["line 3", "expected 2 cells"]);
     assert_says(read_bytes("t,x\nabout 0,5.5\n1,6\n2,4").unwrap_err(), &["line 2", "`about 0`"]);
     assert_says(read_bytes("time (s),x\n0.1,\n0.2,\n").unwrap_err(), &["no signal", "`time (s)` is the time"]);
@@ -242,7 +242,10 @@ fn a_file_of_many_blocks_keeps_its_rows_labels_and_line_numbers() {
         let file = read_with(&text, &ReadOptions { keep_labels: true, ..wanting(&["x"]) }).unwrap();
         assert!(file.channels[0].samples.iter().copied().eq((0..ROWS).map(|i| (i % 1001) as f64 + 0.25)));
         assert_eq!(file.labels[0].runs.iter().map(|run| run.0).collect::<Vec<_>>(), [0, 200_000, 400_000]);
-        assert_says(read_bytes(text + "x,run,1").unwrap_err(), &[&format!("line {}:", lines * ROWS + 2)]);
+        assert_says(
+            read_bytes(text + "x,run,1" + end + "1,run,1").unwrap_err(),
+            &[&format!("line {}:", lines * ROWS + 2)],
+        );
     }
 }
 
@@ -250,14 +253,16 @@ fn a_file_of_many_blocks_keeps_its_rows_labels_and_line_numbers() {
 fn every_number_reads_to_the_nearest_f64() {
     let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(0);
     let mut number = |index: usize| {
-        let (value, digits) = (random.random_range(-1.0..1.0) * 10_f64.powi(random.random_range(-3..17)), index % 19);
+        let (value, digits) = (random.random_range(-1.0..1.0) * 10_f64.powi(random.random_range(-3..17)), index % 23);
         match index % 7 {
             0 => format!("{value:.digits$e}"),
             1 => format!("{:.digits$}E{:+03}", value.fract(), random.random_range(-30..30)),
             _ => format!("{value:.digits$}"),
         }
     };
-    let cells: Vec<_> = (0..50_000).map(&mut number).collect();
+    // These lie exactly halfway between two numbers.
+    let halfway = (0..50_u64).map(|step| format!("{}.5", (1 << 52) + 3 * step));
+    let cells: Vec<_> = (0..200_000).map(&mut number).chain(halfway).collect();
     let expected: Vec<_> = cells.iter().map(|cell| cell.parse::<f64>().unwrap().to_bits()).collect();
     for mark in [".", ","] {
         let file = read_bytes(format!("x\n{}\n", cells.join("\n").replace('.', mark))).unwrap();
@@ -278,4 +283,64 @@ fn the_speed_of_a_run_up_is_a_channel_however_evenly_it_rises() {
         let file = read_bytes(format!("{heading},x\n{}", rows.collect::<String>())).unwrap();
         assert_eq!(names(&file), [heading, "x"]);
     }
+}
+
+#[test]
+fn lines_that_close_a_file_are_left_out_with_a_notice() {
+    for closing in ["Total,1,2\n", "End of run\n", "\nMean,0.1,0.2\nMax,1,2\nStopped at 10:00", "0.128,1.", "\"0.1"] {
+        let text = clean() + closing;
+        assert_reads_like_clean(&text, ["a", "b"]);
+        assert_says(notice(&read_bytes(&text).unwrap()), &["line 6", "left out"]);
+    }
+    assert_reads_like_clean(clean().replace("\n0.010", "\n; battery low\n% note\n0.010"), ["a", "b"]);
+}
+
+#[test]
+fn headings_agree_with_the_data_in_count_and_kind() {
+    let rows = clean().split_off("time,a,b\n".len());
+    for heading in [
+        "Channels,time,a,b",
+        "time,a,b\nclock,first sensor,second sensor",
+        "time,a,b\nTS,Nm,rpm\n,Smp,Smp",
+        "time,a,b\nRange=1,Range=10,Range=10",
+        "time,a,b\nSample rate: 500 Hz",
+        "Date,Operator,Rig\nMonday,Kim,Drum\nt,a,b",
+        "time,a,b\nfloat,float,float",
+    ] {
+        assert_reads_like_clean(format!("{heading}\n{rows}"), ["a", "b"]);
+    }
+    for settings in ["Gain,2,4", "Mode=fast,Gain=2,Filter=off", "Rig 3,drum"] {
+        assert_reads_like_clean(format!("{settings}\n{rows}"), ["ch2", "ch3"]);
+    }
+    let spaced = read_bytes(format!("Time Motor torque Speed\n{}", rows.replace(',', " "))).unwrap();
+    assert_eq!(names(&spaced), ["ch2", "ch3"]);
+    assert_says(notice(&spaced), &["line 1", "--header-line"]);
+    let from_r = with_times("a,b\n", |i| format!("\"{}\"", i + 1));
+    assert_eq!(names(&read_bytes(from_r).unwrap()), ["a", "b"]);
+    let dated = with_times("time,a,b\n", |i| format!("2024-03-01,10:00:00.{:03}", 2 * i));
+    assert_reads_like_clean(dated.replace(',', " "), ["a", "b"]);
+}
+
+#[test]
+fn the_line_of_the_headings_can_be_given() {
+    let text = clean().replacen("time,a,b", "Rig\nt,left,right\ntime,a,b", 1);
+    let with_line = |line| read_with(&text, &ReadOptions { header_line: Some(line), ..ReadOptions::default() });
+    assert_eq!(read_bytes(&text).unwrap().heading_line, Some(3));
+    assert_eq!(names(&with_line(2).unwrap()), ["left", "right"]);
+    assert_eq!(names(&with_line(0).unwrap()), ["ch2", "ch3"]);
+    let far = "Some setting, off\n".repeat(500) + &clean().replace("a,b", "1,2");
+    assert_eq!(
+        names(&read_with(far, &ReadOptions { header_line: Some(501), ..ReadOptions::default() }).unwrap()),
+        ["1", "2"]
+    );
+}
+
+#[test]
+fn a_table_of_rows_is_read_once_that_is_said() {
+    let row = |length: usize| (0..length).map(|i| format!("{}.5", i * i % 17)).collect::<Vec<_>>().join(",") + "\n";
+    let text = row(100) + &row(90) + &row(100);
+    assert_says(read_bytes(row(100).repeat(3)).unwrap_err(), &["100 columns by 3", "--layout rows"]);
+    let file = read_with(text, &ReadOptions { signals_in_rows: Some(true), ..ReadOptions::default() }).unwrap();
+    assert_eq!(file.channels.len(), 100);
+    assert!(file.channels[89].samples[1].is_finite() && file.channels[90].samples[1].is_nan());
 }

@@ -25,7 +25,7 @@ pub fn parse(cell: &str, decimal: Option<Decimal>) -> Option<f64> {
 
 /// A number without thousands separators.
 #[inline]
-pub(super) fn ungrouped(cell: &[u8], mark: u8) -> Option<f64> {
+pub(crate) fn ungrouped(cell: &[u8], mark: u8) -> Option<f64> {
     if mark == b'.' {
         return fast_float2::parse(cell).ok();
     }
