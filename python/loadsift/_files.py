@@ -24,9 +24,11 @@ class FileOptions(TypedDict, total=False):
 
     channels: str | Sequence[str] | None
     decimal: Literal["point", "comma"] | None
+    time: str | None
     time_unit: str | None
     encoding: str | None
     skip_lines: int
+    header_line: int | None
     sheet: str | None
 
 

@@ -15,6 +15,7 @@ use pyo3::types::PyDict;
 use crate::batch::Flat;
 use crate::job::{self, Link, exception, explain};
 use crate::model::Model;
+use crate::recording::Clocks;
 use crate::recording::Recording;
 use crate::runtime;
 use crate::settings::{Argument, Threads, keyword, parsed, read, value_error};
@@ -33,7 +34,9 @@ pub fn read_file<'py>(path: PathBuf, keywords: Keywords<'_, 'py>) -> PyResult<Fi
     let options = ReadOptions { channels: keyword(keywords, "channels")?, ..read_options(keywords)? };
     let file = runtime::run(py, Threads::All, |_| formats::read(&path, &options))?.map_err(exception)?;
     let parts = |one: Channel| (one.name, one.unit, one.sample_rate, PyArray1::from_vec(py, one.samples));
-    let timing = rmp_serde::to_vec_named(&file.timing).map_err(value_error)?;
+    let clocks: Clocks =
+        file.channels.iter().filter_map(|one| Some((one.name.clone(), one.time_column.clone()?))).collect();
+    let timing = rmp_serde::to_vec_named(&(&file.timing, &file.other_timings, clocks)).map_err(value_error)?;
     Ok((
         file.format,
         file.channels.into_iter().map(parts).collect(),
@@ -159,9 +162,11 @@ pub fn options(keywords: Keywords) -> PyResult<Options> {
 fn read_options(keywords: Keywords) -> PyResult<ReadOptions> {
     Ok(ReadOptions {
         decimal: parsed(keywords, "decimal")?,
+        time: keyword(keywords, "time")?,
         time_unit: parsed(keywords, "time_unit")?,
         encoding: keyword(keywords, "encoding")?,
         skip_lines: keyword(keywords, "skip_lines")?.unwrap_or(0),
+        header_line: keyword(keywords, "header_line")?,
         sheet: keyword(keywords, "sheet")?,
         ..ReadOptions::default()
     })

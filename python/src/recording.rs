@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use std::collections::HashMap;
+
 use loadsift::Clip;
 use loadsift::formats::{Channel, ReadOptions, SignalFile, Timing, time_column};
 use numpy::PyReadonlyArray1;
@@ -46,12 +48,21 @@ pub fn copy_columns(columns: Vec<Column>, index: Option<Column>) -> Vec<Channel>
     index.map(copy).filter(is_time).into_iter().chain(columns.into_iter().map(copy)).collect()
 }
 
+/// The time column of each channel that has one.
+pub type Clocks = HashMap<String, String>;
+
 pub fn signal_file(channels: Vec<FileChannel>, timing: Option<Vec<u8>>) -> PyResult<SignalFile> {
+    let timings = timing.map(|bytes| unpickle::<(Option<Timing>, Vec<Timing>, Clocks)>(&bytes)).transpose()?;
+    let (timing, other_timings, mut clocks) = timings.unwrap_or_default();
     let copy = |(name, unit, sample_rate, samples): FileChannel| {
         let mut channel = Channel::new(name, samples.as_array().to_vec());
-        (channel.unit, channel.sample_rate) = (unit, sample_rate);
+        (channel.unit, channel.sample_rate, channel.time_column) = (unit, sample_rate, clocks.remove(&channel.name));
         channel
     };
-    let timing = timing.map(|bytes| unpickle::<Option<Timing>>(&bytes)).transpose()?.flatten();
-    Ok(SignalFile { channels: channels.into_iter().map(copy).collect(), timing, ..SignalFile::default() })
+    Ok(SignalFile {
+        channels: channels.into_iter().map(copy).collect(),
+        timing,
+        other_timings,
+        ..SignalFile::default()
+    })
 }

@@ -47,18 +47,24 @@ pub struct Reading {
     /// Channels to use, in order, joined by commas or semicolons
     #[arg(long, visible_alias = "channel", value_name = "NAMES")]
     channels: Option<String>,
-    /// Sample rate of files that state none
+    /// Sample rate of files that state none, or a wrong one
     #[arg(long, value_name = "HZ", value_parser = rate)]
     sample_rate: Option<f64>,
     /// Resample every recording to this rate
     #[arg(long, value_name = "HZ", value_parser = rate)]
     resample: Option<f64>,
+    /// Column that holds the time, or `none` to take the rate from no column
+    #[arg(long, value_name = "COLUMN")]
+    time: Option<String>,
     /// Unit of a time column that does not name one: ns, us, ms, s, min, h or days
     #[arg(long, value_name = "UNIT")]
     time_unit: Option<TimeUnit>,
     /// Take the samples as they lie: do not check the rate, or cut at gaps, by a time or index column
     #[arg(long)]
     ignore_time: bool,
+    /// Line of each signal file that holds the headings, or 0 if none does
+    #[arg(long, value_name = "N")]
+    header_line: Option<usize>,
     #[command(flatten)]
     text: Text,
 }
@@ -129,7 +135,12 @@ impl Reading {
             sample_rate: self.sample_rate,
             resample: self.resample,
             ignore_time: self.ignore_time,
-            read: ReadOptions { time_unit: self.time_unit, ..self.text.options() },
+            read: ReadOptions {
+                time: self.time.clone(),
+                time_unit: self.time_unit,
+                header_line: self.header_line,
+                ..self.text.options()
+            },
             ..dataset::Options::default()
         }
     }

@@ -53,10 +53,10 @@ struct TimeColumn {
 
 impl SignalFile {
     /// Named columns in memory, with time, index and label columns set aside as a file's are.
-    pub fn of_columns(columns: Vec<Channel>, options: &ReadOptions) -> Self {
+    pub fn of_columns(columns: Vec<Channel>, options: &ReadOptions) -> Result<Self, Problem> {
         let mut contents = Contents::new("columns");
         contents.columns = columns.into_iter().map(|column| Column::new(Heading::Named, column)).collect();
-        Roles::of(&mut contents, options).assign(contents, options)
+        Roles::first(contents, options).map(|(_, file)| file)
     }
 }
 

@@ -77,6 +77,7 @@ struct Summary<'a> {
     unit: Option<&'a str>,
     length: usize,
     sample_rate: Option<f64>,
+    rate_from: Option<&'a str>,
     mean: f64,
     min: f64,
     max: f64,
@@ -97,6 +98,7 @@ impl<'a> Summary<'a> {
             unit: channel.unit.as_deref(),
             length: channel.samples.len(),
             sample_rate: channel.sample_rate,
+            rate_from: channel.rate_from.as_deref(),
             mean: sum / count as f64,
             min,
             max,
@@ -126,13 +128,21 @@ fn file(path: &Path, options: Options, plot: &PlotFlag, console: &Console) -> Re
     let aside: Vec<_> =
         file.aside.iter().filter(|aside| aside.role != Role::Unwanted).map(ToString::to_string).collect();
     if console.json {
-        let described =
-            json!({"format": file.format, "channels": channels, "not_channels": aside, "findings": findings});
+        let described = json!({"format": file.format, "heading_line": file.heading_line, "channels": channels, "not_channels": aside, "findings": findings});
         return Ok(console.print_json(&described)?);
     }
     console.print(format!("{}: {}, {}\n", path.display(), file.format, counted(channels.len(), "channel")))?;
     let header = ["channel", "unit", "samples", "Hz", "seconds", "mean", "min", "max"];
     console.print(capped_table(&header, channels.iter().map(Summary::row)))?;
+    let mut sources = Vec::from_iter(channels.iter().filter_map(|channel| channel.rate_from));
+    sources.dedup();
+    let rate = (!sources.is_empty())
+        .then(|| format!("The rate is from {}.", sources[..sources.len().min(MOST_CASES)].join(" and ")));
+    let origins: Vec<_> =
+        file.heading_line.map(|line| format!("The names are from line {line}.")).into_iter().chain(rate).collect();
+    if !origins.is_empty() {
+        console.print(format!("\n{}", origins.join(" ")))?;
+    }
     if !aside.is_empty() {
         console.print(format!("\nNot channels:{}", indented(&aside)))?;
     }

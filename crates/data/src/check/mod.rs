@@ -24,7 +24,8 @@ pub fn check_file(file: &SignalFile) -> Vec<Finding> {
         None => Some(SensorFault::of(&channel.samples)?.case(&channel.name)),
     };
     let mut cases: Vec<_> = file.channels.par_iter().filter_map(of_channel).collect();
-    cases.extend(file.timing.iter().flat_map(|timing| clock_cases(timing, &timing.clock, 0)));
+    cases
+        .extend(file.timing.iter().chain(&file.other_timings).flat_map(|timing| clock_cases(timing, &timing.clock, 0)));
     Finding::of_cases(cases)
 }
 

@@ -10,11 +10,11 @@ use loadsift_formats::Problem;
 use super::listing::{Entry, Listing};
 use crate::error::{Cause, Error, Result};
 use crate::label::{DEFAULT_TARGETS, Label, natural_order};
-use crate::options::{Options, Purpose};
+use crate::options::{Layout, Options, Purpose};
 
 /// Files that lie beside recordings, and are none.
 const NOT_SIGNALS: &str =
-    "bmp db doc docx gif htm html ini jpeg jpg json loadsift m md pdf png py svg tdms_index toml xml yaml yml";
+    "bmp db doc docx gif htm html ini jpeg jpg loadsift m md pdf png py svg tdms_index toml xml yaml yml";
 
 /// Adds the files of a folder, which holds `children`.
 pub(super) fn add(
@@ -32,16 +32,23 @@ pub(super) fn add(
     };
     // Each file then holds its own labels.
     let of_tables = options.layout.is_some() || (!has_classes && options.wanted_target(purpose).is_some());
-    let labelled = labelled && !of_tables;
+    // Tables of rows in class folders need no labels of their own.
+    let of_classes = has_classes && options.layout == Some(Layout::Rows) && options.target.is_none();
+    let labelled = labelled && (!of_tables || of_classes);
     if labelled && !has_classes {
         return Err(Error::unfit(root.display(), Cause::NoClassFolders));
     }
     let (first, mut passed_over, mut seen) = (listing.entries.len(), Vec::new(), HashSet::new());
-    for child in children {
-        let (mut files, is_class) = (Vec::new(), child.is_dir());
-        collect_files(child.clone(), &mut files, &mut seen)?;
-        let (signals, others): (Vec<_>, _) =
-            files.into_iter().partition(|f| may_be_signal(f) && (is_class || !labelled));
+    let mut contents = vec![Vec::new(); children.len()];
+    children.iter().zip(&mut contents).try_for_each(|(child, files)| collect_files(child.clone(), files, &mut seen))?;
+    // Beside other recordings, JSON describes them.
+    let is_json = |file: &Path| file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json"));
+    let is_all_json = contents.iter().flatten().all(|file| is_json(file) || !may_be_signal(file));
+    for (child, files) in children.iter().zip(contents) {
+        let is_class = child.is_dir();
+        let (signals, others): (Vec<_>, _) = files
+            .into_iter()
+            .partition(|f| may_be_signal(f) && (is_all_json || !is_json(f)) && (is_class || !labelled));
         passed_over.extend(others.iter().map(|file| Entry::of_file(file, root).inner_path));
         let class = child.file_name().unwrap_or_default().to_string_lossy();
         if labelled && is_class && signals.is_empty() {

@@ -142,6 +142,7 @@ impl Surveyor<'_> {
         let alike = members.iter().all(|&index| self.given(&self.entries[index]) == given);
         let mut read =
             ReadOptions { channels: given.filter(|_| alike).map(<[_]>::to_vec), ..self.options.read.clone() };
+        read.signals_in_rows = rows::is_settled(self.options);
         read.keep_labels = first.given_alone
             && (self.purpose == Purpose::Study
                 || self.target.is_some()
@@ -202,11 +203,12 @@ impl Surveyor<'_> {
         let (groups, mut labels): (Vec<_>, Vec<_>) =
             std::mem::take(&mut file.labels).into_iter().partition(|column| same_column(group_column, &column.name));
         let candidates: Vec<_> = labels.iter().map(|labels| labels.name.clone()).collect();
-        let chosen = choose_column(&candidates, self.options, self.purpose);
+        let is_of_class = first.label.is_some() && candidates.is_empty();
+        let chosen = if is_of_class { Ok(None) } else { choose_column(&candidates, self.options, self.purpose) };
         let chosen = chosen.map_err(|cause| Error::unfit(&first.file, cause))?;
         let (labels, groups) = (chosen.map(|index| labels.swap_remove(index)), groups.into_iter().next());
         let rows = rows::has_signals_in_rows(&file, labels.as_ref(), self.options)
-            .then(|| rows::cut(&first.file, &mut file, labels.as_ref(), groups.as_ref()));
+            .then(|| rows::cut(first, &mut file, labels.as_ref(), groups.as_ref()));
         if rows.is_some() && self.options.layout.is_none() {
             let hint = Setting::Layout.hint_of("log", "if each column is one");
             file.notices.push(Notice::new("each row was read as a signal").with(hint));
@@ -236,7 +238,7 @@ impl Surveyor<'_> {
             gate.check_rate(converted.unwrap_or(rate))?;
         }
 
-        let clock = rates::clock(file, rate, self.options);
+        let clock = rates::clock(file, &file.channels[binding.places[0]], rate, self.options);
         let available = binding.places.iter().map(|&column| file.channels[column].samples.len()).min().unwrap_or(0);
         let mut stretches = match (rows, &*labels) {
             (Some((rows, _)), _) => std::mem::take(rows),
@@ -297,7 +299,7 @@ impl Surveyor<'_> {
         let is_checked = self.purpose != Purpose::Apply && flaw.is_none();
         let (start, clock) = if row.is_some() { (0, clock.clone()) } else { (span.start, clock.part(&span)) };
         let mut cases = Vec::from_iter(flaw.map(|flaw| (FindingKind::MissingValue, flaw)));
-        if let Some(timing) = file.timing.as_ref().filter(|_| !self.options.ignore_time) {
+        if let Some(timing) = file.timing_of(channels[0]).filter(|_| !self.options.ignore_time) {
             cases.extend(clock_cases(timing, &clock, start));
         }
         let locator = Locator {

@@ -1,13 +1,13 @@
 //! Settles the rate and the clock of a recording, before anything is counted in seconds.
 //!
-//! A manifest overrules a file, with a notice. The rate in the options only fills in: if it overruled, a model could
-//! be given recordings of another rate without a word.
+//! A manifest overrules a file, and so does the rate in the options. Both give a notice, since a model must never be
+//! given recordings of another rate without a word. Beside resampling, the options' rate only fills in.
 
 use std::path::Path;
 
-use loadsift_conventions::Notice;
 use loadsift_conventions::clock::{Clock, same_rate};
-use loadsift_formats::{Channel, SignalFile, Timing};
+use loadsift_conventions::{Notice, Setting};
+use loadsift_formats::{Channel, SignalFile};
 
 use crate::error::{Cause, Error, Result};
 use crate::options::Options;
@@ -16,33 +16,34 @@ use crate::options::Options;
 const MOST_DECIMATION: f64 = 1000.0;
 const MOST_INTERPOLATION: f64 = 100.0;
 
-/// The rate of one channel of a file, where that is known, and a notice if a manifest's `listed` rate overruled it.
+/// The rate of one channel of a file, where that is known, and a notice if the file's own was overruled.
+/// `listed` is a manifest's.
 pub(super) fn settle(
     file: &SignalFile,
     channel: &Channel,
     listed: Option<f64>,
     options: &Options,
 ) -> Result<(Option<f64>, Option<Notice>), Cause> {
-    let is_timed = |timing: &Timing| channel.sample_rate == Some(timing.clock.rate());
-    let is_unsure =
-        file.timing.as_ref().is_some_and(|timing| timing.doubtful || options.ignore_time && is_timed(timing));
-    let firm = channel.sample_rate.filter(|_| !is_unsure);
-    let overruled = listed.zip(firm).filter(|&(listed, own)| !same_rate(listed, own));
-    let notice =
-        overruled.map(|(listed, own)| format!("it states {own} Hz; the manifest's {listed} Hz was used").into());
-    let rate = match (listed.or(firm), options.sample_rate) {
-        (Some(stated), Some(given)) if !same_rate(stated, given) && options.resample.is_none() => {
+    let is_unsure = file.timing_of(channel).is_some_and(|timing| timing.doubtful || options.ignore_time);
+    let (firm, given) = (channel.sample_rate.filter(|_| !is_unsure), options.sample_rate);
+    let rate = match (listed.or(firm), given) {
+        (Some(stated), Some(given)) if !same_rate(stated, given) && options.resample.is_some() => Some(stated),
+        (Some(stated), Some(given)) if !same_rate(stated, given) && listed.is_some() => {
             return Err(Cause::RateContradicted { stated, given });
         }
-        (Some(stated), Some(given)) if !same_rate(stated, given) => Some(stated),
         (stated, given) => given.or(stated).or(channel.sample_rate),
     };
-    Ok((rate, notice))
+    let notice = |(own, used)| match listed {
+        Some(_) => Notice::new(format!("it states {own} Hz; the manifest's {used} Hz was used")),
+        None => Notice::new(format!("it states {own} Hz, but was taken to be sampled at {used} Hz, as given"))
+            .with(Setting::Resample.hint_of(used, format!("if {own} Hz is right"))),
+    };
+    Ok((rate, firm.zip(rate).filter(|&(own, used)| !same_rate(own, used)).map(notice)))
 }
 
-/// The clock of a file whose rate is settled. It is NaN where that is unknown.
-pub(super) fn clock(file: &SignalFile, rate: Option<f64>, options: &Options) -> Clock {
-    match (file.timing.as_ref().filter(|_| !options.ignore_time), rate) {
+/// The clock of a channel whose rate is settled. It is NaN where that is unknown.
+pub(super) fn clock(file: &SignalFile, channel: &Channel, rate: Option<f64>, options: &Options) -> Clock {
+    match (file.timing_of(channel).filter(|_| !options.ignore_time), rate) {
         (Some(timing), Some(rate)) => timing.clock.overruled(rate),
         _ => Clock::even(rate.unwrap_or(f64::NAN)),
     }
@@ -57,17 +58,18 @@ pub(super) fn conversion(rate: f64, options: &Options) -> Result<Option<f64>, Ca
     if (least..=most).contains(&to) { Ok(Some(to)) } else { Err(Cause::FarRate { from: rate, to, least, most }) }
 }
 
-/// Drops a file's notice that its time column may not be in seconds, once a rate has been given.
+/// Drops a file's notices that its rate is in doubt, once a rate has been given.
 pub(super) fn drop_doubt(file: &mut SignalFile) {
-    let doubt = file.timing.as_ref().and_then(Timing::doubt);
-    file.notices.retain(|notice| Some(notice) != doubt.as_ref());
+    file.notices.retain(|notice| notice.hints.iter().all(|hint| hint.setting != Setting::SampleRate));
 }
 
 /// Applies the options' `sample_rate` and `resample` to the channels of a single file, as a data set would.
 pub fn apply_rates(path: &Path, file: &mut SignalFile, options: &Options) -> Result<()> {
     let apply = |file: &mut SignalFile, index: usize| -> Result<(), Cause> {
-        let (rate, _) = settle(file, &file.channels[index], None, options)?;
+        let (rate, overruled) = settle(file, &file.channels[index], None, options)?;
+        file.notices.extend(overruled.filter(|notice| !file.notices.contains(notice)));
         let channel = &mut file.channels[index];
+        channel.rate_from.take_if(|_| channel.sample_rate != rate);
         channel.sample_rate = rate;
         if options.resample.is_some() {
             let from = rate.ok_or(Cause::NoRate)?;

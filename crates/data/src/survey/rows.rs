@@ -4,9 +4,16 @@ use loadsift_conventions::names::unnamed;
 use loadsift_formats::{Channel, Labels, SignalFile, parse_number};
 
 use super::stretch::Stretch;
+use crate::find::Entry;
 use crate::label::{Label, is_no_label};
 use crate::options::{Layout, Options};
 use crate::source::join_rows;
+
+/// Whether rows are signals, as far as the reader need know. A model of one channel decides for itself, further on.
+pub(super) fn is_settled(options: &Options) -> Option<bool> {
+    let has_one_channel = options.expect.as_ref().is_some_and(|model| model.gate.channels.len() == 1);
+    options.layout.map(|layout| layout == Layout::Rows).or(has_one_channel.then_some(false))
+}
 
 /// Whether each row of a file that was given by itself is a signal.
 pub(super) fn has_signals_in_rows(file: &SignalFile, labels: Option<&Labels>, options: &Options) -> bool {
@@ -27,8 +34,10 @@ pub(super) fn has_signals_in_rows(file: &SignalFile, labels: Option<&Labels>, op
 }
 
 /// Joins the rows of `file` into its one channel. Gives each row's stretch of that, and the columns that were joined.
+///
+/// Without a column of labels, the rows have that of the file.
 pub(super) fn cut(
-    name: &str,
+    entry: &Entry,
     file: &mut SignalFile,
     labels: Option<&Labels>,
     groups: Option<&Labels>,
@@ -42,7 +51,9 @@ pub(super) fn cut(
         Stretch {
             span: index * width..index * width + length,
             row: Some(index + 1),
-            label: label.map(|text| Label::of_text(text, name)),
+            label: label
+                .map(|text| Label::of_text(text, &entry.file))
+                .or(entry.label.clone().filter(|_| labels.is_none())),
             group: groups.map(|groups| groups.at(index).to_owned()),
         }
     };

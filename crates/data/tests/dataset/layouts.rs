@@ -59,6 +59,32 @@ fn a_narrow_table_of_rows_needs_the_layout_named() {
 }
 
 #[test]
+fn tables_of_rows_in_class_folders_have_their_folders_class() {
+    let folder = Folder::new();
+    let row = |seed| noise(seed, 64).iter().map(f64::to_string).collect::<Vec<_>>().join(" ") + "\n";
+    for (name, seed) in [("idle/a.csv", 0), ("loaded/a.csv", 2)] {
+        folder.write(name, row(seed) + &row(seed + 1));
+    }
+    assert_says(folder.open(&at_1_khz()).unwrap_err(), &["wider than it is long", "--layout rows"]);
+    let dataset = folder.open(&Options { layout: Some(Layout::Rows), ..at_1_khz() }).unwrap();
+    assert_eq!(labels(&dataset), ["idle", "idle", "loaded", "loaded"]);
+    assert_eq!(samples(&dataset), [0, 1, 2, 3].map(|seed| [noise(seed, 64)]));
+}
+
+#[test]
+fn json_files_are_recordings_unless_they_lie_beside_others() {
+    let folder = Folder::new();
+    for (name, seed) in [("idle/a.json", 0), ("loaded/a.json", 1)] {
+        folder.write(name, format!(r#"{{"interval_ms": 1, "x": {:?}}}"#, noise(seed, 64)));
+    }
+    assert_eq!(samples(&folder.open(&Options::default()).unwrap()), [0, 1].map(|seed| [noise(seed, 64)]));
+    for (name, seed) in [("idle/a.csv", 2), ("loaded/a.csv", 3)] {
+        folder.write(name, csv("x", &[&noise(seed, 64)]));
+    }
+    assert_eq!(samples(&folder.open(&at_1_khz()).unwrap()), [2, 3].map(|seed| [noise(seed, 64)]));
+}
+
+#[test]
 fn each_unbroken_stretch_of_a_log_is_a_recording() {
     let (folder, torque) = (Folder::new(), noise(0, 100));
     let row = |i: usize| {

@@ -107,14 +107,16 @@ pub(crate) fn commonest(values: impl Iterator<Item = usize>) -> Option<usize> {
     counts.into_iter().max_by_key(|&(_, count)| count).map(|(value, _)| value)
 }
 
+/// Opens a text again, from some byte on.
+type Reopen = Box<dyn Fn(u64) -> Result<Stream, Problem> + Send>;
+
 pub(crate) struct TextFile {
     /// All but the values.
     contents: Contents,
     /// For each column of the plan, what it is but for its values.
     columns: Vec<(Column, Midnights)>,
     body: Body,
-    /// Opens the text again, from some byte on.
-    reopen: Option<Box<dyn Fn(u64) -> Result<Stream, Problem> + Send>>,
+    reopen: Option<Reopen>,
     reads_whole: bool,
 }
 
