@@ -3,7 +3,7 @@
 use crate::contents::{Column, Heading};
 use crate::moment::{self, Origin};
 use crate::names::{self, TimeName};
-use crate::timing::{TELLING_STEPS, UNIT_RATIOS, steps};
+use crate::timing::{TELLING_STEPS, UNIT_RATIOS, quantile_step, steps};
 use crate::{Channel, ReadOptions, TimeUnit};
 
 /// Fewer values than this may rise evenly by chance.
@@ -194,11 +194,4 @@ fn keeps_step(values: &[f64], clock: &[f64]) -> bool {
             |(value, time): (&f64, &f64)| (value - values[0] - (time - clock[0]) * ratio).abs() <= 0.01 * span;
         UNIT_RATIOS.iter().any(is_unit) && values.iter().zip(clock).all(is_near)
     }
-}
-
-/// A quantile of the steps forward, from a bounded number of them.
-pub(crate) fn quantile_step(values: &[f64], share: f64) -> Option<f64> {
-    let mut forward: Vec<f64> = steps(values).filter(|&step| step > 0.0).take(TELLING_STEPS).collect();
-    let rank = (forward.len().checked_sub(1)? as f64 * share) as usize;
-    Some(*forward.select_nth_unstable_by(rank, f64::total_cmp).1)
 }

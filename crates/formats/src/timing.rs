@@ -95,7 +95,11 @@ impl Timebase {
             doubtful: unit.is_none() && (!steps_in_seconds(mean) || may_be_days),
             is_coarse,
             origin: origin.unwrap_or_else(|| Origin::of_number(start, seconds)),
-            jitter: if is_rounding(low, high) { 0.0 } else { spread / mean },
+            jitter: if is_rounding(low, high) || (spread > 0.01 * mean && is_mostly_rounding(stamps)) {
+                0.0
+            } else {
+                spread / mean
+            },
             pace,
             last: None,
         })
@@ -151,6 +155,13 @@ pub(crate) fn steps(values: &[f64]) -> impl Iterator<Item = f64> + Clone {
     values.windows(2).map(|pair| pair[1] - pair[0])
 }
 
+/// A quantile of the steps forward, from a bounded number of them.
+pub(crate) fn quantile_step(values: &[f64], share: f64) -> Option<f64> {
+    let mut forward: Vec<f64> = steps(values).filter(|&step| step > 0.0).take(TELLING_STEPS).collect();
+    let rank = (forward.len().checked_sub(1)? as f64 * share) as usize;
+    Some(*forward.select_nth_unstable_by(rank, f64::total_cmp).1)
+}
+
 /// Whether a logger that means to write once a digit now and then skips one, so that its rate is the one it means.
 ///
 /// Rounding doubles steps too, but at even intervals.
@@ -199,6 +210,11 @@ impl Steps {
 fn is_rounding(low: f64, high: f64) -> bool {
     let whole = |value: f64| (value - value.round()).abs() < 1e-3;
     whole((high - low).log10()) && whole(low / (high - low))
+}
+
+/// The same for all but a few steps, since the last printed digit changes its place where the stamps gain a digit.
+fn is_mostly_rounding(stamps: &[f64]) -> bool {
+    quantile_step(stamps, 0.02).zip(quantile_step(stamps, 0.98)).is_some_and(|(low, high)| is_rounding(low, high))
 }
 
 /// The rate for a sample interval: 50000 for 2e-5, where division gives 49999.99999999999.

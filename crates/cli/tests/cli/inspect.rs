@@ -10,13 +10,15 @@ fn a_file_is_described_without_its_time_axis() {
     sandbox.write("run.csv", "Zeit;Moment;Zustand\nms;Nm;\n0;1,5;leer\n2;-0,5;leer\n4;;voll\n6;5;voll\n");
     let described = &sandbox.run("inspect run.csv --json").json()[0];
     let channel = json!({
-        "name": "Moment", "unit": "Nm", "length": 4, "sample_rate": 500.0, "mean": 2.0, "min": -0.5, "max": 5.0, "missing": 1
+        "name": "Moment", "unit": "Nm", "length": 4, "sample_rate": 500.0, "mean": 2.0, "min": -0.5, "max": 5.0, "missing": 1,
+        "rate_from": "the column `Zeit`"
     });
     assert_eq!(
         (&described["channels"], &described["findings"][0]["kind"]),
         (&json!([channel]), &json!("missing_value"))
     );
     let text = sandbox.run("inspect run.csv").succeeds().stdout;
+    assert!(text.contains("The names are from line 1. The rate is from the column `Zeit`."), "{text}");
     assert!(["`Zeit` is the time", "sample 2 (line 5)"].iter().all(|part| text.contains(part)), "{text}");
 }
 

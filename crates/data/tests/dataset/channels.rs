@@ -72,7 +72,8 @@ fn a_model_refuses_another_rate_and_an_unknown_one() {
     let model = Options { sample_rate: None, ..for_model(&["a"]) };
     assert_eq!(predict_on(&at(1000.9), &model).unwrap().sample_rate, 1000.0);
     assert_says(predict_on(&at(1002.0), &model).unwrap_err(), &["1002 Hz", "trained at 1000 Hz"]);
-    assert_says(predict_on(&at(2000.0), &for_model(&["a"])).unwrap_err(), &["2000 Hz", "was given as 1000"]);
+    let overruled = predict_on(&at(2000.0), &for_model(&["a"])).unwrap();
+    assert_says(overruled.notices, &["states 2000 Hz", "1000 Hz, as given", "--resample 1000"]);
     assert_says(predict_on(&csv("a", &[&noise(0, 50)]), &model).unwrap_err(), &["no sample rate"]);
     // Whole numbers under `time` may be anything, so the option settles them.
     assert_eq!(predict_on(&at(1.0), &for_model(&["a"])).unwrap().notices, []);

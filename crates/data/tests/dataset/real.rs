@@ -35,6 +35,8 @@ fn each_real_set_opens_with_its_groups_and_task() {
 #[test]
 fn a_bare_file_of_unnamed_columns_is_matched_by_name() {
     let Some(path) = data("femto/Bearing1_1/acc_00001.csv") else { return };
-    let dataset = Dataset::unlabelled(&[path], &for_model(&["ch5", "ch6"])).unwrap();
+    let mut options = Options { sample_rate: None, ..for_model(&["ch5", "ch6"]) };
+    options.expect.as_mut().unwrap().gate.sample_rate = Some(25_600.0);
+    let dataset = Dataset::unlabelled(&[path], &options).unwrap();
     assert_eq!((samples(&dataset)[0][1][0], dataset.notices), (-0.146, vec![]));
 }

@@ -11,8 +11,8 @@ use super::{HEAD_ROWS, TextFile, separator};
 use crate::contents::Reader;
 use crate::names::quoted;
 use crate::roles::Roles;
-use crate::timing::steps;
-use crate::{Channel, Problem, ReadOptions, Result, Role, SignalFile, axis, long_form};
+use crate::timing::{quantile_step, steps};
+use crate::{Channel, Problem, ReadOptions, Result, Role, SignalFile, long_form};
 
 /// Reads the rows of a stream whose lines end with line feeds.
 pub struct RowReader {
@@ -199,7 +199,7 @@ impl Counter {
         let mut indices = indices.filter_map(|aside| column_of(plan, &aside.name));
         // One that wraps, or counts only now and then, cannot show a gap.
         let column = indices.find(|&column| steps(&columns[column].samples).all(|step| step > 0.0))?;
-        Some(Self { column, step: axis::quantile_step(&columns[column].samples, 0.9)?, last: f64::NAN })
+        Some(Self { column, step: quantile_step(&columns[column].samples, 0.9)?, last: f64::NAN })
     }
 
     /// Says whether these rows follow on without a gap, and if so moves past them.
