@@ -1,7 +1,7 @@
 """Signal files, and the options for reading them."""
 
 import os
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
@@ -38,6 +38,7 @@ class DataOptions(FileOptions, total=False):
     sample_rate: float | None
     resample: float | None
     ignore_time: bool
+    order: Iterable[Any] | None
     group_from: str | None
     group_by: str | None
     layout: Literal["rows", "log"] | None

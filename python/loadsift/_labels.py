@@ -1,7 +1,7 @@
 """Labels are text in a model. These turn Python's into text, and back."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from numbers import Integral, Real
 from typing import Any
 
@@ -36,9 +36,9 @@ def one_each(values: Iterable[Any], name: str) -> list[Any]:
     return list(array)
 
 
-def to_texts(labels: Iterable[Any]) -> tuple[list[str], str | None]:
+def to_texts(labels: Iterable[Any], name: str = "labels") -> tuple[list[str], str | None]:
     """Each label as text, and the name of their type unless that is `str`."""
-    values = one_each(labels, "labels")
+    values = one_each(labels, name)
 
     def all_are(kind: type | tuple[type, ...]) -> bool:
         return all(isinstance(value, kind) for value in values)
@@ -55,7 +55,31 @@ def to_texts(labels: Iterable[Any]) -> tuple[list[str], str | None]:
         return [value.decode() for value in values], None
     if len(kinds := sorted({type(value).__name__ for value in values})) == 1:
         return list(map(str, values)), None
-    raise ValueError(f"`labels` holds {', '.join(kinds)}, but must be all text or all numbers")
+    raise ValueError(f"`{name}` holds {', '.join(kinds)}, but must be all text or all numbers")
+
+
+def order_as_texts(order: Iterable[Any]) -> list[str]:
+    """The classes of `order`, spelled as labels are."""
+    if isinstance(order, str | set | frozenset) or not isinstance(order, Iterable):
+        raise ValueError(f"`order` must be a list of classes, but got {order!r}")
+    return to_texts(order if hasattr(order, "dtype") else list(order), "order")[0]
+
+
+def order_of_categories(labels: Any) -> list[Any] | None:
+    """The classes that occur in an ordered categorical, in its order."""
+    if not getattr(getattr(labels, "dtype", None), "ordered", False):
+        return None
+    present = set(labels)
+    return [category for category in labels.dtype.categories if category in present]
+
+
+def cost_pairs(miss_cost: Mapping[Any, float] | None) -> list[tuple[str, float]]:
+    """Each class as text, with the cost of missing it."""
+    if miss_cost is None:
+        return []
+    if not isinstance(miss_cost, Mapping):
+        raise ValueError(f"`miss_cost` must be a dict such as {{'high': 10}}, but got {miss_cost!r}")
+    return list(zip(to_texts(list(miss_cost), "miss_cost")[0], miss_cost.values(), strict=True))
 
 
 def are_categories(labels: Iterable[Any]) -> bool:
@@ -71,3 +95,13 @@ def restored(answer: Any, label_type: str | None) -> Any:
         return TYPES[label_type](answer) if label_type in TYPES and isinstance(answer, str) else answer
     except ValueError:
         return answer
+
+
+def restored_row(row: dict[str, Any], label_type: str | None) -> dict[str, Any]:
+    """A verdict or a state, with its classes as they were given."""
+    if label_type is None:
+        return row
+    row = row | {key: restored(row[key], label_type) for key in ("prediction", "state") if key in row}
+    if "probabilities" in row:
+        row["probabilities"] = {restored(name, label_type): chance for name, chance in row["probabilities"].items()}
+    return row

@@ -6,7 +6,7 @@ from typing import Any
 from loadsift import _native
 from loadsift._channels import contents_of
 from loadsift._job import LOG, Job
-from loadsift._labels import Label, restored
+from loadsift._labels import Label, restored, restored_row
 from loadsift._recordings import Recording
 from loadsift._table import Row
 
@@ -28,16 +28,15 @@ class Stream:
             whole: Judge the block as one window, as a model of whole recordings needs.
 
         Returns:
-            For each window: `start`, `time`, `prediction`, `confidence` or `interval`, `unfamiliar`, the debounced
-            `state`, and whether this window `changed` that.
+            For each window: `start`, `time`, `prediction`, `confidence` and `probabilities` or `interval`,
+            `unfamiliar`, the debounced `state`, and whether this window `changed` that.
         """
         text, notice, gaps = self._native.push(contents_of(block, self._channels, "block"), whole)
         if notice is not None:
             self._job.notice(notice)
         for gap in gaps:
             LOG.warning("fault: %s", gap)
-        updates = json.loads(text)
-        return [one | {key: restored(one[key], self._label_type) for key in ("prediction", "state")} for one in updates]
+        return [restored_row(update, self._label_type) for update in json.loads(text)]
 
     def gap(self, samples: int = 0) -> None:
         """Says that so many samples were lost here, or 0 if their number is unknown."""

@@ -1,7 +1,7 @@
 """A trained model."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +11,7 @@ from loadsift import _native
 from loadsift._evaluation import Evaluation, evaluation_of
 from loadsift._files import DataOptions, FilePath
 from loadsift._job import Job
-from loadsift._labels import Label, restored
+from loadsift._labels import Label, cost_pairs, restored, restored_row
 from loadsift._live import Stream
 from loadsift._recordings import Data, Recordings, gather
 from loadsift._report import Report
@@ -85,8 +85,9 @@ class Model(Shown):
     ) -> Table:
         """A row for each recording in `x`, as in `predict`, or for each of their `windows`.
 
-        The columns are `file` or `recording`, `start`, a window's `time`, `prediction`, `confidence` for a class or a
-        90% `interval` for a number, and whether the signal is `unfamiliar`, so that none of those is to be trusted.
+        The columns are `file` or `recording`, `start`, a window's `time`, `prediction`, `confidence` and a dict of
+        `probabilities` for a class or a 90% `interval` for a number, and whether the signal is `unfamiliar`, so that
+        none of those is to be trusted.
         """
         return self._judge(x, windows, Job(threads, progress), options)[1]
 
@@ -127,6 +128,10 @@ class Model(Shown):
         settings = {"hop": hop, "debounce": debounce, "deadband": deadband, "ignore_time": ignore_time}
         return Stream(self._native, self._label_type, settings | {"threads": threads})
 
+    def with_miss_cost(self, miss_cost: Mapping[Any, float] | None) -> "Model":
+        """The same model deciding by these costs, in place of all those given to `train`. It has no score yet."""
+        return Model(self._native.with_miss_cost({"miss_cost": cost_pairs(miss_cost)}))
+
     def report(
         self,
         path: FilePath | None = None,
@@ -152,10 +157,7 @@ class Model(Shown):
             recordings = gather(x, job, options, model=self._native, labelled=False)
             judged = json.loads(self._native.predict(recordings.dataset, windows, job))
         rows = [
-            name
-            | {"start": start + verdict.pop("start", 0)}
-            | verdict
-            | {"prediction": restored(verdict["prediction"], self._label_type)}
+            name | {"start": start + verdict.pop("start", 0)} | restored_row(verdict, self._label_type)
             for (name, start, _), verdicts in zip(recordings.places(), judged, strict=True)
             for verdict in verdicts
         ]

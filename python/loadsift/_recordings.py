@@ -12,13 +12,13 @@ from loadsift import _native
 from loadsift._channels import contents_of, is_named
 from loadsift._files import DataOptions, FilePath, SignalFile, checked
 from loadsift._job import Job
-from loadsift._labels import are_categories, one_each, to_texts
+from loadsift._labels import are_categories, one_each, order_as_texts, order_of_categories, to_texts
 
 Recording = ArrayLike | Mapping[str, ArrayLike] | SignalFile
 Data = FilePath | Sequence[FilePath] | Recording | Sequence[Recording]
 
 OPTIONS = [*DataOptions.__annotations__, "target", "task"]
-ARRAY_OPTIONS = {"channels", "sample_rate", "resample", "time_unit", "ignore_time", "target", "task"}
+ARRAY_OPTIONS = {"channels", "sample_rate", "resample", "time_unit", "ignore_time", "target", "task", "order"}
 #: A narrower frame cannot hold a recording in each row.
 FEWEST_SAMPLES = 8
 
@@ -53,6 +53,9 @@ def gather(
 ) -> Recordings:
     """The recordings, with the channels of `model` if there is one, and with their target if `labelled`."""
     given = checked(options, OPTIONS)
+    order = given.get("order", None if model or given.get("task") == "regress" else order_of_categories(labels))
+    if order is not None:
+        given["order"] = order_as_texts(order)
     paths = _paths(data)
     if paths is None:
         if labelled and labels is None:

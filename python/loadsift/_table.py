@@ -81,6 +81,8 @@ class Shown:
 def _text(value: object) -> str:
     if isinstance(value, list | tuple):
         return " to ".join(map(_text, value))
+    if isinstance(value, dict):
+        return ", ".join(f"{_text(key)}: {_text(one)}" for key, one in value.items())
     if isinstance(value, float):
         return f"{value:.0f}" if 1e4 <= abs(value) < 1e9 else f"{value:.4g}"
     return "-" if value is None else _printable(str(value))

@@ -2,14 +2,14 @@
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
 from typing import TYPE_CHECKING, Any, Literal
 
 from loadsift import _native
 from loadsift._files import DataOptions, FilePath
 from loadsift._job import Job
-from loadsift._labels import restored
+from loadsift._labels import cost_pairs, restored
 from loadsift._model import Model
 from loadsift._recordings import Data, gather
 from loadsift._table import Table
@@ -28,6 +28,7 @@ def train(
     target: str | None = None,
     task: Task | None = None,
     recipe: FilePath = "auto",
+    miss_cost: Mapping[Any, float] | None = None,
     evaluate: bool = True,
     window: int | str | None = None,
     seed: int = 0,
@@ -46,6 +47,7 @@ def train(
         target: The manifest's column to predict. It may be left out where there is only one.
         task: Whether the target holds classes or numbers. By default this is inferred, with a notice.
         recipe: A built-in recipe's name, a TOML file, or the text of one.
+        miss_cost: What it costs to miss some classes, where others cost 1. Verdicts, score and debounce follow it.
         evaluate: Whether to work out the score, which takes most of the time.
         window: The longest window: samples, or a time such as "0.5s".
         seed: Decides every random choice.
@@ -56,7 +58,13 @@ def train(
     """
     with Job(threads, progress, executor) as job:
         recordings = gather(data, job, {**options, "target": target, "task": task}, labels, groups)
-        settings = {"seed": seed, "evaluate": evaluate, "window": window, "label_type": recordings.label_type}
+        settings: dict[str, Any] = {
+            "seed": seed,
+            "evaluate": evaluate,
+            "window": window,
+            "label_type": recordings.label_type,
+        }
+        settings["miss_cost"] = cost_pairs(miss_cost)
         training = _native.Training(recordings.dataset, os.fspath(recipe), settings, job)
     return Model(training.model(), training, job.notices)
 

@@ -147,6 +147,7 @@ pub fn options(keywords: Keywords) -> PyResult<Options> {
     Ok(Options {
         target: keyword(keywords, "target")?,
         task: keyword(keywords, "task")?.map(task).transpose()?,
+        order: keyword(keywords, "order")?,
         channels: keyword(keywords, "channels")?,
         sample_rate: keyword(keywords, "sample_rate")?,
         group_from: keyword(keywords, "group_from")?,

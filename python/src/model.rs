@@ -4,13 +4,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use pyo3::prelude::*;
-use serde_json::json;
 
-use crate::data::Dataset;
+use crate::data::{Dataset, Keywords};
 use crate::exchange::{Pickled, to_json};
 use crate::job::{self, exception};
 use crate::report::Report;
-use crate::settings::{Argument, value_error};
+use crate::settings::{Argument, miss_costs, value_error};
 
 #[pyclass(frozen, module = "loadsift._native")]
 pub struct Model(pub Arc<loadsift::Model>);
@@ -36,6 +35,12 @@ impl Model {
         py.detach(|| self.0.save(path)).map_err(exception)
     }
 
+    fn with_miss_cost(&self, keywords: Keywords) -> PyResult<Self> {
+        let mut model = loadsift::Model::clone(&self.0);
+        loadsift::overrule_miss_costs(&mut model, &miss_costs(keywords)?).map_err(exception)?;
+        Ok(Self(model.into()))
+    }
+
     fn about(&self) -> PyResult<String> {
         to_json(self.0.about())
     }
@@ -51,8 +56,11 @@ impl Model {
     /// For each recording, a list of verdicts: its own, or those on its windows.
     fn predict(&self, dataset: &Dataset, by_window: bool, job: Argument) -> PyResult<String> {
         let predictions = job::run(job, |link| loadsift::predict(&self.0, &dataset.0, link))?;
-        let verdicts = predictions.iter().map(|one| if by_window { json!(one.windows) } else { json!([one.verdict]) });
-        to_json(&verdicts.collect::<Vec<_>>())
+        if by_window {
+            to_json(&predictions.iter().map(|one| &one.windows).collect::<Vec<_>>())
+        } else {
+            to_json(&predictions.iter().map(|one| [&one.verdict]).collect::<Vec<_>>())
+        }
     }
 
     fn evaluate(&self, dataset: &Dataset, job: Argument) -> PyResult<String> {

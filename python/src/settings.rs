@@ -2,6 +2,7 @@
 
 use std::str::FromStr;
 
+use loadsift::MissCost;
 use loadsift_signal::Error;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -42,6 +43,10 @@ impl Setting for Vec<String> {
     const EXPECTED: &str = "a list of names";
 }
 
+impl Setting for Vec<(String, f64)> {
+    const EXPECTED: &str = "a number for each class";
+}
+
 impl<T: Setting> Setting for Option<T> {
     const EXPECTED: &str = T::EXPECTED;
 }
@@ -60,6 +65,12 @@ pub fn keyword<T: Setting>(keywords: &Bound<PyDict>, name: &'static str) -> PyRe
 pub fn parsed<T: FromStr<Err = String>>(keywords: &Bound<PyDict>, name: &'static str) -> PyResult<Option<T>> {
     let parse = |value: Bound<PyAny>| value.to_string().parse().map_err(|e| value_error(format!("`{name}`: {e}")));
     keywords.get_item(name)?.filter(|value| !value.is_none()).map(parse).transpose()
+}
+
+/// The keyword `miss_cost`, which holds pairs of a class and its cost.
+pub fn miss_costs(keywords: &Bound<PyDict>) -> PyResult<Vec<MissCost>> {
+    let pairs: Vec<(String, f64)> = keyword(keywords, "miss_cost")?.unwrap_or_default();
+    Ok(pairs.into_iter().map(|(class, cost)| MissCost { class, cost }).collect())
 }
 
 /// Bad input, as Python spells it.

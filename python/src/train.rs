@@ -13,7 +13,7 @@ use crate::exchange::{Table, to_json, to_table};
 use crate::job::{self, Link, exception};
 use crate::model::Model;
 use crate::report::Report;
-use crate::settings::{Argument, keyword, parsed, value_error};
+use crate::settings::{Argument, keyword, miss_costs, parsed, value_error};
 
 /// A finished training, with what its report needs.
 #[pyclass(frozen, module = "loadsift._native")]
@@ -125,5 +125,6 @@ fn options(keywords: Keywords) -> PyResult<Options> {
         seed: keyword(keywords, "seed")?.unwrap_or(0),
         evaluate: keyword(keywords, "evaluate")?.unwrap_or(true),
         window: parsed(keywords, "window")?,
+        miss_costs: miss_costs(keywords)?,
     })
 }

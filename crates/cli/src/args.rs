@@ -1,9 +1,12 @@
 //! Flags that several commands share, and the settings that they resolve to.
 
+use std::path::Path;
+
 use clap::{Args, Parser, ValueEnum};
 use loadsift::dataset::{self, Layout, Task};
 use loadsift::formats::{Decimal, ReadOptions, TimeUnit};
 use loadsift::recipe::Length;
+use loadsift::{MissCost, Model};
 
 use crate::commands::Command;
 
@@ -97,6 +100,9 @@ pub struct Labelling {
     /// Whether the target holds classes or numbers [default: inferred]
     #[arg(long)]
     task: Option<TaskName>,
+    /// Every class, in the order for tables and plots [default: by number, or by name]
+    #[arg(long, value_name = "A,B,C", allow_hyphen_values = true)]
+    order: Option<String>,
     /// Regular expression that takes each recording's group from its path, such as 'bearing(\d+)'
     #[arg(long, value_name = "PATTERN")]
     group_from: Option<String>,
@@ -116,6 +122,15 @@ pub struct Fitting {
     window: Option<Length>,
 }
 
+/// What it costs to miss a class.
+#[derive(Args)]
+pub struct Costs {
+    /// Cost of missing a class, where others cost 1, as in high=10; repeat it or join with commas. A model keeps those
+    /// of its training, unless they are given again.
+    #[arg(long, value_name = "CLASS=N", allow_hyphen_values = true, value_parser = miss_costs)]
+    miss_cost: Vec<Vec<MissCost>>,
+}
+
 #[derive(Clone, Copy, ValueEnum)]
 enum TaskName {
     Classify,
@@ -125,13 +140,8 @@ enum TaskName {
 impl Reading {
     /// Options for recordings without targets.
     pub fn options(&self) -> dataset::Options {
-        // Semicolons win, so that a name with a comma in it can be given.
-        let split = |names: &String| {
-            let names = names.split(if names.contains(';') { ';' } else { ',' }).map(str::trim);
-            names.filter(|name| !name.is_empty()).map(str::to_owned).collect()
-        };
         dataset::Options {
-            channels: self.channels.as_ref().map(split),
+            channels: self.channels.as_deref().map(split_list),
             sample_rate: self.sample_rate,
             resample: self.resample,
             ignore_time: self.ignore_time,
@@ -166,13 +176,42 @@ impl Labelling {
             TaskName::Regress => Task::Regress,
         });
         let (target, group_from, group_by) = (self.target.clone(), self.group_from.clone(), self.group_by.clone());
-        dataset::Options { target, task, group_from, group_by, layout: self.layout, ..reading.options() }
+        let order = self.order.as_deref().map(split_list);
+        dataset::Options { target, task, order, group_from, group_by, layout: self.layout, ..reading.options() }
     }
 }
 
 impl Fitting {
     pub fn options(&self, seed: u64) -> loadsift::train::Options {
         loadsift::train::Options { seed, window: self.window, ..Default::default() }
+    }
+}
+
+impl Costs {
+    pub fn given(&self) -> Vec<MissCost> {
+        self.miss_cost.concat()
+    }
+
+    /// The model in a file, deciding by these costs if any are given.
+    pub fn load(&self, path: &Path) -> loadsift::Result<Model> {
+        let mut model = Model::load(path)?;
+        if !self.miss_cost.is_empty() {
+            loadsift::overrule_miss_costs(&mut model, &self.given())?;
+        }
+        Ok(model)
+    }
+}
+
+/// Semicolons win over commas, so that a name with a comma in it can be given.
+fn split_list(text: &str) -> Vec<String> {
+    let items = text.split(if text.contains(';') { ';' } else { ',' }).map(str::trim);
+    items.filter(|item| !item.is_empty()).map(str::to_owned).collect()
+}
+
+fn miss_costs(text: &str) -> Result<Vec<MissCost>, String> {
+    match &split_list(text)[..] {
+        [] => text.parse().map(|cost| vec![cost]),
+        items => items.iter().map(|item| item.parse()).collect(),
     }
 }
 

@@ -32,6 +32,8 @@ pub struct Dataset {
     pub grouping: String,
     /// What is to be predicted.
     pub target: Option<Target>,
+    /// The order of the classes, if the user gave one. It may also name those that only a model knows.
+    pub order: Option<Vec<String>>,
     /// Whether the manifest says that the recordings are simulated.
     pub simulated: bool,
     /// What was assumed or passed over, followed by one line for each finding.
@@ -127,6 +129,7 @@ impl Dataset {
             groups: self.groups.clone(),
             grouping: self.grouping.clone(),
             target: self.target.as_ref().map(|all| Target { name: all.name.clone(), values: all.values.subset(which) }),
+            order: self.order.clone(),
             simulated: self.simulated,
             notices: self.notices.clone(),
             findings: self.findings.clone(),

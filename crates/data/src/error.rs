@@ -93,6 +93,14 @@ pub enum Cause {
     NotANumber(Notice),
     #[error("{} is {value} for every recording, and a model needs at least {needed}", quoted(name))]
     ConstantTarget { name: String, value: String, needed: &'static str },
+    #[error("there is no class {}; the classes are {}", quoted(name), listed(classes))]
+    NoSuchClass { name: String, classes: Vec<String> },
+    #[error("it names {} twice", quoted(.0))]
+    RepeatedClass(String),
+    #[error("it leaves out {}, but must name every class", listed(.0))]
+    UnorderedClasses(Vec<String>),
+    #[error("{} is a quantity, and has no classes", quoted(.0))]
+    OrderOfNumbers(String),
     #[error("expected one for each of {expected} recordings, got {given}")]
     NotOneEach { expected: usize, given: usize },
     #[error("it has no unbroken stretch of {0} samples")]

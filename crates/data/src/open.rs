@@ -131,7 +131,9 @@ impl Opening<'_> {
         check::same_target_unit(&targets)?;
         let labels: Option<Vec<_>> = seen.iter().map(|seen| seen.label.as_ref()).collect();
         let target = target.or(targets.into_iter().next().map(|(_, column)| column)).zip(labels);
-        let target = target.map(|(name, labels)| Target::of(name, &labels, options.task, &mut notices)).transpose()?;
+        let target = target
+            .map(|(name, labels)| Target::of(name, &labels, options.wanted_task(), &mut notices)?.ordered(options));
+        let target = target.transpose()?;
         match (target.as_ref().and_then(Target::sameness).filter(|_| options.expect.is_none()), purpose) {
             (Some(cause), Purpose::Study) => return Err(Error::unfit(name, cause).into()),
             (Some(cause), Purpose::Inspect) => {
@@ -149,6 +151,7 @@ impl Opening<'_> {
             groups: Vec::new(),
             grouping: String::new(),
             target,
+            order: options.order.clone(),
             simulated,
             notices,
             findings: Vec::new(),

@@ -14,6 +14,8 @@ pub struct Options {
     pub target: Option<String>,
     /// Whether the target holds classes or numbers. By default this is inferred.
     pub task: Option<Task>,
+    /// Every class, in the order that tables and plots are to follow. With this, the target is taken for classes.
+    pub order: Option<Vec<String>>,
     /// The channels to take from every file, in this order.
     pub channels: Option<Vec<String>>,
     /// Hertz, for files that state no rate.
@@ -53,6 +55,11 @@ impl Options {
         let (target, answers) = (about.target.clone(), about.answers.clone());
         let expect = Expected { gate: about.gate(), window: about.window.length(), target, answers };
         Self { task: Some(about.answers.task()), expect: Some(expect), ..self }
+    }
+
+    /// The task, if the user or the model sets it.
+    pub(crate) fn wanted_task(&self) -> Option<Task> {
+        self.task.or(self.order.as_ref().map(|_| Task::Classify))
     }
 
     /// The name of the target, if the user or the model gives one.

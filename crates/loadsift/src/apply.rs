@@ -1,13 +1,14 @@
 //! A finished model on a data set: its verdicts, and its score.
 
 use loadsift_conventions::units::Heading;
-use loadsift_data::{Dataset, Target, Values, spelling_key};
+use loadsift_data::{Dataset, Target, Values, place_of_class};
 use loadsift_runtime::gate::{Order, check_unit};
 use loadsift_runtime::{Answer, Model, Prediction};
 
 use crate::error::{Error, Result};
 use crate::evaluation::{Case, Evaluation, Judged};
 use crate::extraction::{caveat_on_unused, window_count};
+use crate::miss_cost;
 use crate::observer::Observer;
 
 /// The recordings of `dataset` that `model` can judge, and why it can judge none of the others.
@@ -65,10 +66,8 @@ fn evaluate_all(model: &Model, dataset: &Dataset, observer: &dyn Observer) -> Re
     let target = dataset.target.as_ref().filter(|target| target.values.task() == known.task());
     let Target { name, values } = target.ok_or_else(|| Error::OtherTarget(wanted.clone()))?;
     check_unit(Heading::of(name), Heading::of(wanted), "the model")?;
-    let position =
-        |classes: &[String], name: &str| classes.iter().position(|class| spelling_key(class) == spelling_key(name));
     if let Values::Classes { names, .. } = values
-        && names.iter().all(|name| position(known.classes(), name).is_none())
+        && names.iter().all(|name| place_of_class(known.classes(), name).is_none())
     {
         return Err(Error::OtherClasses { labels: names.clone(), classes: known.classes().to_vec() });
     }
@@ -78,7 +77,7 @@ fn evaluate_all(model: &Model, dataset: &Dataset, observer: &dyn Observer) -> Re
     let mut classes = known.classes().to_vec();
     let mut as_the_model_spells = |truth: Answer| {
         let Answer::Class(name) = &truth else { return truth };
-        let known = position(&classes, name).map(|at| classes[at].clone());
+        let known = place_of_class(&classes, name).map(|at| classes[at].clone());
         classes.extend(known.is_none().then(|| name.clone()));
         known.map_or(truth, Answer::Class)
     };
@@ -94,7 +93,10 @@ fn evaluate_all(model: &Model, dataset: &Dataset, observer: &dyn Observer) -> Re
         judged.push(Judged { case, windows });
     }
 
-    let mut evaluation = Evaluation::new(judged, &classes, dataset);
+    let mut ordered = classes.clone();
+    ordered.sort_by_cached_key(|class| dataset.order.as_ref().map(|order| place_of_class(order, class)));
+    let mut evaluation = Evaluation::new(judged, &ordered, dataset);
+    evaluation.caveats.extend(miss_cost::caveats(&model.about().miss_costs, &evaluation.cases));
     if seen > 0 {
         let all = dataset.recordings.len();
         evaluation

@@ -45,6 +45,15 @@ pub enum Error {
     )]
     TooFewGroups { classes: String, grouping: String },
 
+    #[error("miss costs are for classes, but the target is a quantity")]
+    MissCostOfNumbers,
+    #[error("there is no class {} to give a miss cost; the classes are {}", quoted(name), listed(classes))]
+    MissCostOfNoClass { name: String, classes: Vec<String> },
+    #[error("the miss cost of {} must be a number above 0, but got {cost}", quoted(class))]
+    MissCostNotPositive { class: String, cost: f64 },
+    #[error("the miss cost of {} is given twice", quoted(.0))]
+    MissCostRepeated(String),
+
     #[error("there are no recipes to compare")]
     NoRecipes,
     #[error(

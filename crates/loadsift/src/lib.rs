@@ -40,6 +40,7 @@ pub mod evaluation;
 mod experiment;
 mod extraction;
 pub mod insight;
+mod miss_cost;
 mod observer;
 pub mod recipe;
 pub mod simulate;
@@ -59,8 +60,11 @@ pub use loadsift_data::{Clip, Dataset};
 pub use loadsift_formats as formats;
 pub use loadsift_learn as learn;
 pub use loadsift_runtime as runtime;
-pub use loadsift_runtime::{About, Answer, Answers, Model, Prediction, Verdict, WindowVerdict, Windowing, live};
+pub use loadsift_runtime::{
+    About, Answer, Answers, Model, Prediction, Probabilities, Verdict, WindowVerdict, Windowing, live,
+};
 pub use loadsift_signal as signal;
+pub use miss_cost::{MissCost, overrule_miss_costs};
 pub use observer::{Observer, Silent};
 pub use recipe::Recipe;
 pub use train::{Training, train};

@@ -4,9 +4,11 @@ use std::fmt;
 use std::sync::{Mutex, PoisonError};
 
 use loadsift_data::{Dataset, Target};
+use loadsift_runtime::MissCosts;
 
 use crate::error::{Error, Result};
 use crate::extraction::{Executor, Extraction, FeatureSet, FeatureSpec, Window};
+use crate::miss_cost::{self, MissCost};
 use crate::observer::Observer;
 use crate::recipe::Length;
 
@@ -19,11 +21,13 @@ pub struct Options {
     pub evaluate: bool,
     /// The longest window that the model may use.
     pub window: Option<Length>,
+    /// What it costs to miss some classes. The model and its score both decide by these.
+    pub miss_costs: Vec<MissCost>,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { seed: 0, evaluate: true, window: None }
+        Self { seed: 0, evaluate: true, window: None, miss_costs: Vec::new() }
     }
 }
 
@@ -49,6 +53,10 @@ impl<'a> Trainer<'a> {
 
     pub(crate) fn target(&self) -> Result<&'a Target> {
         self.dataset.target.as_ref().ok_or(Error::NoTarget)
+    }
+
+    pub(crate) fn miss_costs(&self) -> Result<MissCosts> {
+        miss_cost::resolve(&self.options.miss_costs, &self.target()?.values.answers())
     }
 
     /// Reads the data set without counting toward the stage in progress.

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::decision::MissCosts;
 use crate::gate::Gate;
 use crate::score::Score;
 use crate::verdict::Answers;
@@ -22,6 +23,9 @@ pub struct About {
     pub target: String,
     /// The answers that it can give.
     pub answers: Answers,
+    /// What it costs to miss each class, where the user said.
+    #[serde(default, skip_serializing_if = "MissCosts::is_empty")]
+    pub miss_costs: MissCosts,
     /// The type that its classes had before they were written as text, such as Python's `int`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub label_type: Option<String>,

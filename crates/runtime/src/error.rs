@@ -50,6 +50,11 @@ pub enum Error {
     #[error("the deadband must be 0 or more, but got {0}")]
     Deadband(f64),
 
+    #[error("a miss cost must be a number above 0, for one of the model's classes")]
+    MissCosts,
+    #[error("miss costs need probabilities, and the model had too few groups to calibrate those on")]
+    Uncalibrated,
+
     #[error("not a loadsift model file")]
     NotAModel,
     #[error("the model file has format {format}, but this loadsift reads formats 1 to {newest}; upgrade loadsift")]

@@ -10,6 +10,7 @@
 //! Only [`Model::load`] and [`Model::save`] touch the operating system. The caller supplies the time.
 
 mod about;
+mod decision;
 mod disk;
 pub mod doubt;
 mod error;
@@ -18,13 +19,16 @@ mod file;
 pub mod gate;
 pub mod live;
 mod model;
+mod probabilities;
 mod score;
 mod verdict;
 pub mod window;
 
 pub use about::{About, BandShare, ChannelShare, Explanation, MemberSummary};
+pub use decision::{DecisionRule, MissCosts};
 pub use error::{Error, Result};
 pub use model::{Member, Model, Prediction, WindowVerdict};
+pub use probabilities::Probabilities;
 pub use score::{ClassScore, NumberScore, Score};
 pub use verdict::{Answer, Answers, Task, Verdict};
 pub use window::Windowing;

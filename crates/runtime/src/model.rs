@@ -8,12 +8,13 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::about::About;
+use crate::decision::{DecisionRule, MissCosts};
 use crate::doubt::{BandLevels, Calibration, Doubt};
 use crate::error::{Error, Result};
 use crate::features::{Contribution, Pieces, WindowExtractor, blend, mean_row, pool_pieces};
 use crate::gate::check_block;
 use crate::verdict::{Answers, Verdict};
-use crate::window::{MIN_SAMPLES, Windowing, cut, fingerprint};
+use crate::window::{MIN_SAMPLES, Windowing, cut, fingerprint, is_flat};
 
 /// A trained model. It can be shared between threads.
 #[derive(Clone, Deserialize, Serialize)]
@@ -61,6 +62,15 @@ pub struct WindowVerdict {
     pub start: usize,
     /// The time of that sample, in seconds on the recording's clock.
     pub time: f64,
+    /// The time at which the window ends: one step after its last sample.
+    #[serde(skip)]
+    pub end_time: f64,
+    /// Whether samples are missing between the window before and this one.
+    #[serde(skip)]
+    pub follows_gap: bool,
+    /// Whether every channel holds one value throughout, as a stuck sensor does.
+    #[serde(skip)]
+    pub is_flat: bool,
     /// What the model says of it.
     #[serde(flatten)]
     pub verdict: Verdict,
@@ -96,6 +106,15 @@ impl Model {
         self.about.label_type = name;
     }
 
+    /// Has the model decide by other miss costs. Its stored score, which was earned with the old ones, is dropped.
+    pub fn set_miss_costs(&mut self, costs: MissCosts) -> Result<()> {
+        self.check_miss_costs(&costs)?;
+        if costs != self.about.miss_costs {
+            (self.about.miss_costs, self.about.score) = (costs, None);
+        }
+        Ok(())
+    }
+
     /// The verdicts on one unbroken recording, given as one slice for each of the model's channels.
     pub fn predict_samples(&self, channels: &[&[f64]], sample_rate: f64) -> Result<Prediction> {
         self.predict_recording(channels, &Clock::even(sample_rate), &|| true)
@@ -111,17 +130,21 @@ impl Model {
         let spans = self.windows(self.check_channels(channels)?, clock)?;
         let judge = |span| if go_on() { self.judge_window(&cut(channels, span)) } else { Err(Error::Stopped) };
         let judged = spans.par_iter().map(judge).collect::<Result<Vec<_>>>()?;
+        let rule = self.rule(self.doubt.windows);
         let windows = spans.iter().zip(&judged).map(|(span, (outputs, unfamiliar))| WindowVerdict {
             start: span.start,
             time: clock.time(span.start),
-            verdict: self.verdict(outputs, self.doubt.windows.as_ref(), *unfamiliar),
+            end_time: clock.time(span.end - 1) + clock.rate().recip(),
+            follows_gap: clock.gaps().binary_search(&span.start).is_ok(),
+            is_flat: is_flat(&cut(channels, span)),
+            verdict: rule.verdict(outputs, *unfamiliar),
         });
         let outputs = mean_row(judged.iter().map(|(outputs, _)| &outputs[..]));
         let unfamiliar = 2 * judged.iter().filter(|(_, unfamiliar)| *unfamiliar).count() >= judged.len();
         // A recording of one window has had none of the averaging that steadied the training recordings.
-        let calibration = if judged.len() == 1 { &self.doubt.windows } else { &self.doubt.recordings };
+        let calibration = if judged.len() == 1 { self.doubt.windows } else { self.doubt.recordings };
         Ok(Prediction {
-            verdict: self.verdict(&outputs, calibration.as_ref(), unfamiliar),
+            verdict: self.rule(calibration).verdict(&outputs, unfamiliar),
             windows: windows.collect(),
             trained_on: self.seen.binary_search(&fingerprint(channels)).is_ok(),
         })
@@ -153,7 +176,7 @@ impl Model {
             return Err(Error::NotOneWindow { samples, window: windowing.length() });
         }
         let (outputs, unfamiliar) = self.judge_window(window)?;
-        Ok(self.verdict(&outputs, self.doubt.windows.as_ref(), unfamiliar))
+        Ok(self.rule(self.doubt.windows).verdict(&outputs, unfamiliar))
     }
 
     /// The length that the channels share.
@@ -179,13 +202,18 @@ impl Model {
         Ok((outputs.row(0).to_vec(), self.doubt.novelty.is_unfamiliar(&levels)))
     }
 
-    fn verdict(&self, outputs: &[f64], calibration: Option<&Calibration>, unfamiliar: bool) -> Verdict {
-        Verdict {
-            prediction: self.about.answers.decide(outputs),
-            confidence: calibration.and_then(|calibration| calibration.confidence(outputs)),
-            interval: calibration.and_then(|calibration| calibration.interval(outputs)),
-            unfamiliar,
+    fn rule(&self, calibration: Option<Calibration>) -> DecisionRule<'_> {
+        DecisionRule::new(&self.about.answers, &self.about.miss_costs, calibration)
+    }
+
+    fn check_miss_costs(&self, costs: &MissCosts) -> Result<()> {
+        if !costs.suit(&self.about.answers) {
+            return Err(Error::MissCosts);
         }
+        if !costs.is_empty() && self.doubt.windows.is_none() {
+            return Err(Error::Uncalibrated);
+        }
+        Ok(())
     }
 
     /// Makes sure of everything that prediction takes for granted.
@@ -198,12 +226,17 @@ impl Model {
                 && (1..=Pieces::covering(window.longest(), pieces.length).count).contains(&pieces.count)
         };
         let answers = |member: &Member| member.pipeline.outputs() == about.answers.outputs();
+        let calibrations = [self.doubt.windows, self.doubt.recordings];
+        let is_of_its_task = |calibration| {
+            !matches!(calibration, Calibration::InverseTemperature(_)) || !about.answers.classes().is_empty()
+        };
         let is_range = |[low, high]: [f64; 2]| low < high && (high - low).is_finite();
         let demands = [
             (!about.channels.is_empty() && about.units.len() == about.channels.len(), "its channels are incomplete"),
             (about.sample_rate.is_finite() && about.sample_rate > 0.0, "its sample rate is not positive"),
             (is_ordered, "its window is impossible"),
             (about.answers != Answers::Classes(Vec::new()), "it has no classes"),
+            (calibrations.into_iter().flatten().all(is_of_its_task), "its calibration is for another task"),
             (!members.is_empty(), "it has no pipeline"),
             (members.iter().all(|member| member.extractor < extractors.len()), "a pipeline has no features"),
             (members.iter().all(|member| member.weight.is_finite()), "a pipeline's weight is not a number"),
@@ -214,6 +247,7 @@ impl Model {
         if let Some((_, fault)) = demands.iter().find(|(holds, _)| !holds) {
             return Err(Error::Damaged((*fault).to_owned()));
         }
+        self.check_miss_costs(&about.miss_costs)?;
         members.iter().try_for_each(|member| member.pipeline.check()).map_err(|error| Error::Damaged(error.to_string()))
     }
 }

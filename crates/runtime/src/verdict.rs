@@ -6,6 +6,8 @@ use loadsift_conventions::names::rounded;
 use loadsift_learn::best_class;
 use serde::{Deserialize, Serialize};
 
+use crate::probabilities::Probabilities;
+
 /// Whether a model names a class or predicts a number.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -34,6 +36,9 @@ pub struct Verdict {
     /// For a class, the chance that it is right.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub confidence: Option<f64>,
+    /// For a class, the chance of each.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub probabilities: Option<Probabilities>,
     /// For a number, a range that holds the truth nine times in ten.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub interval: Option<[f64; 2]>,

@@ -99,6 +99,11 @@ pub fn cut<'a>(channels: &[&'a [f64]], span: &Range<usize>) -> Vec<&'a [f64]> {
     channels.iter().map(|samples| &samples[span.clone()]).collect()
 }
 
+/// Whether every channel holds one value throughout.
+pub fn is_flat(channels: &[impl AsRef<[f64]>]) -> bool {
+    channels.iter().map(AsRef::as_ref).all(|samples| samples.iter().all(|&sample| sample == samples[0]))
+}
+
 /// Tells recordings apart by an even sample of their values, without storing any. Model files hold these.
 pub fn fingerprint(channels: &[&[f64]]) -> u64 {
     let mut halves = [crc32fast::Hasher::new(), crc32fast::Hasher::new()];

@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
+use loadsift::Dataset;
 use loadsift::insight::Samples;
-use loadsift::{Dataset, Model};
 use loadsift_report::Report;
 use serde_json::json;
 
-use crate::args::{Labelling, Reading};
+use crate::args::{Costs, Labelling, Reading};
 use crate::console::Console;
 use crate::show::{self, ReportFlag};
 
@@ -19,6 +19,8 @@ pub struct Args {
     /// Labelled recordings that the model has not seen
     dataset: PathBuf,
     #[command(flatten)]
+    costs: Costs,
+    #[command(flatten)]
     report: ReportFlag,
     #[command(flatten)]
     labelling: Labelling,
@@ -27,7 +29,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, console: &Console) -> anyhow::Result<()> {
-    let model = Model::load(&args.model)?;
+    let model = args.costs.load(&args.model)?;
     let dataset = Dataset::labelled(&args.dataset, &args.labelling.options(&args.reading).for_model(model.about()))?;
     args.report.check(&args.dataset, &dataset, [&*args.model])?;
     console.notices(&dataset.notices);

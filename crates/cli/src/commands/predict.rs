@@ -10,7 +10,7 @@ use loadsift_report::{Judged, Plot, Signal};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::args::Reading;
+use crate::args::{Costs, Reading};
 use crate::console::{AlreadyReported, Console};
 use crate::show::{self, PlotFlag};
 
@@ -38,6 +38,8 @@ pub struct Args {
     #[arg(long, value_name = "rows|log")]
     layout: Option<Layout>,
     #[command(flatten)]
+    costs: Costs,
+    #[command(flatten)]
     plot: PlotFlag,
     #[command(flatten)]
     reading: Reading,
@@ -62,7 +64,7 @@ struct Line<'a> {
 
 pub fn run(args: &Args, console: &Console) -> Result<()> {
     args.plot.check(args.inputs.iter().chain([&args.model]).map(PathBuf::as_path))?;
-    let model = Model::load(&args.model)?;
+    let model = args.costs.load(&args.model)?;
     if model.about().simulated {
         console.notice(&show::SIMULATED.into());
     }
@@ -171,7 +173,7 @@ fn print(model: &Model, predicted: &[(Recording, Prediction)], by_window: bool, 
     let header: Vec<&str> =
         ["file"].into_iter().chain(by_window.then_some("start")).chain([&*about.target, doubt, ""]).collect();
     let row = |line: &Line| {
-        let Verdict { prediction, confidence, interval, unfamiliar } = line.verdict;
+        let Verdict { prediction, confidence, interval, unfamiliar, .. } = line.verdict;
         let interval = interval.map(|[low, high]| format!("{} to {}", rounded(low), rounded(high)));
         let doubt = confidence.map(show::percent).or(interval).unwrap_or_else(|| "-".to_owned());
         let warning = if *unfamiliar { "unfamiliar: unlike the training data" } else { "" };

@@ -7,7 +7,7 @@ use loadsift::{Dataset, Model, Recipe, Trainer, Training};
 use loadsift_report::Report;
 use serde_json::json;
 
-use crate::args::{Fitting, Labelling, Reading};
+use crate::args::{Costs, Fitting, Labelling, Reading};
 use crate::console::Console;
 use crate::show::{self, ReportFlag};
 use crate::{hints, output};
@@ -33,6 +33,8 @@ pub struct Args {
     #[arg(long)]
     no_evaluate: bool,
     #[command(flatten)]
+    costs: Costs,
+    #[command(flatten)]
     report: ReportFlag,
     #[command(flatten)]
     fitting: Fitting,
@@ -50,7 +52,11 @@ pub fn run(args: &Args, console: &Console) -> Result<()> {
     args.report.check(&args.dataset, &dataset, [&*args.output, args.recipe.as_ref()])?;
     console.notices(&dataset.notices);
 
-    let options = loadsift::train::Options { evaluate: !args.no_evaluate, ..args.fitting.options(console.seed) };
+    let options = loadsift::train::Options {
+        evaluate: !args.no_evaluate,
+        miss_costs: args.costs.given(),
+        ..args.fitting.options(console.seed)
+    };
     train(&dataset, &recipe, options, &args.output, &args.report, console).map(drop)
 }
 

@@ -4,7 +4,7 @@ mod folder;
 mod listing;
 mod manifest;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use loadsift_formats::is_manifest;
 
@@ -15,6 +15,13 @@ use crate::options::{Options, Purpose};
 /// Whether a path is a folder or a manifest, as opposed to a signal file.
 pub fn lists_recordings(path: &Path, options: &Options) -> bool {
     path.is_dir() || is_manifest(path, &manifest::read_options(options))
+}
+
+/// The signal files that a path stands for, whether or not they can be read.
+pub fn listed_files(path: &Path, options: &Options) -> Result<Vec<PathBuf>> {
+    let mut listing = Listing::default();
+    add(&mut listing, path, options, Purpose::Apply)?;
+    Ok(listing.entries.into_iter().filter_map(|entry| entry.path).collect())
 }
 
 /// Adds what a folder or a manifest lists, or one signal file.

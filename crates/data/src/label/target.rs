@@ -26,7 +26,7 @@ pub struct Target {
 pub enum Values {
     /// Classes.
     Classes {
-        /// As the user spelled them, in natural order.
+        /// As the user spelled them, in the order that was given, or else by value or in natural order.
         names: Vec<String>,
         /// For each recording, an index into `names`.
         labels: Vec<usize>,

@@ -5,14 +5,22 @@ use loadsift_runtime::doubt::{Calibration, softmax};
 use loadsift_runtime::features::pool;
 
 use super::quantile::quantile;
-use crate::split::{Split, WindowLabels};
+use crate::split::{Split, SplitUnit, WindowLabels};
 
 /// The share of truths that an interval should hold.
 const COVERAGE: f64 = 0.9;
 
 /// The calibration for a window, and that for a recording, from a row of held-out outputs for each window.
 pub(crate) fn calibrate(labels: &WindowLabels, split: &Split, outputs: &Matrix) -> (Calibration, Calibration) {
-    let cases = split.cases(labels);
+    calibrate_on(labels, &split.cases(labels), outputs)
+}
+
+/// The same from some of a split's cases.
+pub(crate) fn calibrate_on(
+    labels: &WindowLabels,
+    cases: &[(SplitUnit, Vec<usize>)],
+    outputs: &Matrix,
+) -> (Calibration, Calibration) {
     let of_sets = |sets: Vec<&[usize]>| {
         let firsts: Vec<usize> = sets.iter().map(|rows| rows[0]).collect();
         fit(&pool(outputs, sets), &labels.target.take(&firsts), cases.len())
@@ -63,7 +71,7 @@ mod tests {
         let outputs = Matrix::from_rows(2, std::iter::repeat_n(&[0.6, 0.4][..], 100));
         let truth =
             Target::Classes { labels: (0..100).map(|row| usize::from(row >= times_in_100)).collect(), count: 2 };
-        fit(&outputs, &truth, 100).confidence(&[0.6, 0.4]).unwrap()
+        fit(&outputs, &truth, 100).probabilities(&[0.6, 0.4]).unwrap()[0]
     }
 
     #[test]

@@ -4,5 +4,5 @@ mod calibration;
 mod novelty;
 mod quantile;
 
-pub(crate) use calibration::{calibrate, fit_inverse_temperature};
+pub(crate) use calibration::{calibrate, calibrate_on, fit_inverse_temperature};
 pub(crate) use novelty::fit_novelty;

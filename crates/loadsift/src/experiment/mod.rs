@@ -3,6 +3,7 @@
 //! Training, comparisons and the report's pictures all work through an [`Experiment`].
 
 mod blend;
+mod decisions;
 mod fit;
 mod lengths;
 mod plan;

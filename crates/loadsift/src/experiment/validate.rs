@@ -4,12 +4,13 @@ use std::time::Instant;
 
 use loadsift_data::Values;
 use loadsift_learn::{Fold, Matrix};
-use loadsift_runtime::features::mean_row;
 use rayon::prelude::*;
 
+use super::decisions::Decisions;
 use super::fit::Fit;
 use crate::error::Result;
 use crate::evaluation::{Case, Evaluation, Judged};
+use crate::miss_cost;
 use crate::split::{Split, SplitUnit, WindowLabels};
 use crate::trainer::Trainer;
 
@@ -67,7 +68,8 @@ pub(super) fn hold_out<'a, T: Send>(
 /// Scores `outputs`, which has a row for every window.
 pub(super) fn score(trainer: &Trainer, labels: &WindowLabels, split: &Split, outputs: &Matrix) -> Result<Evaluation> {
     let (dataset, values) = (trainer.dataset, &trainer.target()?.values);
-    let answers = values.answers();
+    let (answers, costs) = (values.answers(), trainer.miss_costs()?);
+    let decisions = Decisions::new(&answers, &costs, labels, split, outputs);
     let judge = |(unit, rows): (SplitUnit, Vec<usize>)| {
         let index = labels.recordings[rows[0]];
         let recording = &dataset.recordings[index];
@@ -78,8 +80,8 @@ pub(super) fn score(trainer: &Trainer, labels: &WindowLabels, split: &Split, out
                 (format!("{}, block {}", recording.name, block + 1), format!("{group}, block {}", block + 1))
             }
         };
-        let prediction = answers.decide(&mean_row(rows.iter().map(|&row| outputs.row(row))));
-        let windows = rows.iter().map(|&row| answers.decide(outputs.row(row))).collect();
+        let prediction = decisions.of(&rows);
+        let windows = rows.iter().map(|&row| decisions.of(&[row])).collect();
         Judged { case: Case { name, group, truth: values.truth(index), prediction }, windows }
     };
     let cases = split.cases(labels);
@@ -90,6 +92,7 @@ pub(super) fn score(trainer: &Trainer, labels: &WindowLabels, split: &Split, out
     let mut evaluation = Evaluation::new(judged, answers.classes(), dataset);
     evaluation.folds = Some(split.folds.len());
     evaluation.time_blocks = time_blocks;
+    evaluation.caveats.extend(miss_cost::caveats(&costs, &evaluation.cases));
     Ok(evaluation)
 }
 

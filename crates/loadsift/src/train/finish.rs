@@ -62,6 +62,7 @@ fn about(experiment: &Experiment, fit: &Fit) -> Result<About> {
         version: env!("CARGO_PKG_VERSION").to_owned(),
         target: target.name.clone(),
         answers: target.values.answers(),
+        miss_costs: trainer.miss_costs()?,
         label_type: None,
         channels: dataset.channels.clone(),
         units: dataset.units.clone(),

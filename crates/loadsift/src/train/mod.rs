@@ -27,6 +27,8 @@ pub fn train(dataset: &Dataset) -> Result<Training> {
 impl Trainer<'_> {
     /// Scores `recipe` on nested, grouped folds, unless the options say not to, and fits it on all the data.
     pub fn train(&self, recipe: &Recipe) -> Result<Training> {
+        // A slip in the costs is refused before the work.
+        self.miss_costs()?;
         let experiment = Experiment::plan(self, recipe)?;
         // Without a score there are no caveats to read.
         let caveats = experiment.caveats().iter().filter(|_| !self.options.evaluate).map(Notice::new);

@@ -36,7 +36,7 @@ fn a_list_gives_the_longest_window_with_enough_examples_and_a_cap_lowers_it() {
     let recipe = recipe("[64, 256, 1024]", "ridge");
     let window = |recordings: usize, cap| {
         let (dataset, options) =
-            (three_loads(vec![4096; recordings]), Options { evaluate: false, window: cap, seed: 0 });
+            (three_loads(vec![4096; recordings]), Options { evaluate: false, window: cap, ..Options::default() });
         Trainer::new(&dataset, options, &Silent).train(&recipe).unwrap().model.about().window.length()
     };
     assert_eq!([window(9, None), window(6, None), window(3, None)], [1024, 256, 64]);

@@ -38,8 +38,14 @@ pub fn notes(notices: &[String]) -> Vec<Block> {
 
 /// What a model takes and answers, as headings and words.
 pub fn facts(about: &About) -> [(&'static str, String); 4] {
+    let with_cost = |class: &String| match about.miss_costs.0.get(class) {
+        Some(cost) => format!("{class} (a miss costs {})", rounded(*cost)),
+        None => class.clone(),
+    };
     let answers = match &about.answers {
-        Answers::Classes(classes) => format!("{}: {}", about.target, classes.join(", ")),
+        Answers::Classes(classes) => {
+            format!("{}: {}", about.target, classes.iter().map(with_cost).collect::<Vec<_>>().join(", "))
+        }
         Answers::Numbers => format!("{}: a number", about.target),
     };
     let window = match about.window {

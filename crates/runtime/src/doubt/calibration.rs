@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Calibration {
-    /// Chances are the softmax of the outputs times this, so the label is always the most probable class.
+    /// Chances are the softmax of the outputs times this, so they rank as the outputs do.
     #[serde(alias = "sharpness")]
     InverseTemperature(f64),
     /// The interval reaches this far to either side.
@@ -16,10 +16,10 @@ pub enum Calibration {
 }
 
 impl Calibration {
-    /// The chance that the class of these outputs is right.
-    pub fn confidence(&self, outputs: &[f64]) -> Option<f64> {
+    /// The chance of each class, given these outputs.
+    pub fn probabilities(&self, outputs: &[f64]) -> Option<Vec<f64>> {
         let Self::InverseTemperature(factor) = *self else { return None };
-        Some(softmax(outputs, factor)[best_class(outputs)])
+        Some(softmax(outputs, factor))
     }
 
     /// The range around the number in these outputs.

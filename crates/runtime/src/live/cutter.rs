@@ -35,7 +35,7 @@ impl Frame {
     }
 
     pub(super) fn is_flat(&self) -> bool {
-        self.channels.iter().all(|samples| samples.iter().all(|&sample| sample == samples[0]))
+        crate::window::is_flat(&self.channels)
     }
 }
 

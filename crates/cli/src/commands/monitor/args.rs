@@ -7,7 +7,7 @@ use loadsift::About;
 use loadsift::live::{Hop, Settings};
 
 use super::mqtt;
-use crate::args::Reading;
+use crate::args::{Costs, Reading};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -44,6 +44,8 @@ pub struct Args {
     /// Seconds without a window before the state is "no signal" [default: 5, or two windows]
     #[arg(long, value_name = "SECONDS", value_parser = positive)]
     timeout: Option<f64>,
+    #[command(flatten)]
+    pub costs: Costs,
     /// Print only changes of state
     #[arg(long)]
     pub changes: bool,

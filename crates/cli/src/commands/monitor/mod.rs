@@ -27,7 +27,7 @@ mod watch;
 use std::sync::Arc;
 
 use anyhow::Result;
-use loadsift::{Model, Observer};
+use loadsift::Observer;
 
 pub use self::args::Args;
 use self::intake::Intake;
@@ -39,7 +39,7 @@ use crate::console::{AlreadyReported, Console};
 
 pub fn run(args: &Args, console: &Console) -> Result<()> {
     let broker = args.mqtt.broker()?;
-    let model = Model::load(&args.model)?;
+    let model = args.costs.load(&args.model)?;
     if model.about().simulated {
         console.notice(&crate::show::SIMULATED.into());
     }
