@@ -16,6 +16,7 @@ from loadsift._model import Model, load
 from loadsift._native import VERSION
 from loadsift._report import Report
 from loadsift._table import Table
+from loadsift._timeline import Timeline
 from loadsift._train import features, train
 from loadsift._wavelet import Packets, packet_energies, packet_parts, packets
 
@@ -48,6 +49,7 @@ __all__ = [
     "Model",
     "load",
     "Table",
+    "Timeline",
     "features",
     "train",
 ]

@@ -16,6 +16,7 @@ from loadsift._live import Stream
 from loadsift._recordings import Data, Recordings, gather
 from loadsift._report import Report
 from loadsift._table import Shown, Table
+from loadsift._timeline import Timeline
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -90,6 +91,27 @@ class Model(Shown):
         none of those is to be trusted.
         """
         return self._judge(x, windows, Job(threads, progress), options)[1]
+
+    def timeline(
+        self,
+        x: Data,
+        *,
+        debounce: int | None = None,
+        deadband: float | None = None,
+        threads: int | None = None,
+        progress: bool | None = None,
+        **options: "Unpack[DataOptions]",
+    ) -> Timeline:
+        """The debounced states of each recording in `x`, as in `predict`, with their times and the time in each.
+
+        The states are those of a `stream` with the same `debounce` and `deadband`, but each change is dated back to
+        the first window that showed it. A gap ends a stretch.
+        """
+        with Job(threads, progress) as job:
+            recordings = gather(x, job, options, model=self._native, labelled=False)
+            settings = {"debounce": debounce, "deadband": deadband}
+            timeline = _native.Timeline(self._native, recordings.dataset, settings, job)
+        return Timeline(timeline, [name for name, _, _ in recordings.places()], self._label_type)
 
     def evaluate(
         self,

@@ -16,6 +16,7 @@ __all__ = [
     "Reducer",
     "Report",
     "Stream",
+    "Timeline",
     "Training",
     "VERSION",
     "command",
@@ -118,6 +119,12 @@ class Comparison:
     def __new__(cls, dataset: Dataset, recipes: list[str], keywords: _Keywords, job: Job) -> Comparison: ...
     def report(self) -> Report: ...
     def results(self) -> str: ...
+
+@final
+class Timeline:
+    def __new__(cls, model: Model, dataset: Dataset, keywords: _Keywords, job: Job) -> Timeline: ...
+    def results(self) -> str: ...
+    def report(self) -> Report: ...
 
 @final
 class Report:

@@ -17,6 +17,7 @@ mod recording;
 mod report;
 mod runtime;
 mod settings;
+mod timeline;
 mod train;
 mod wavelet;
 
@@ -42,6 +43,8 @@ mod native {
     use crate::model::Model;
     #[pymodule_export]
     use crate::report::Report;
+    #[pymodule_export]
+    use crate::timeline::Timeline;
     #[pymodule_export]
     use crate::train::{Comparison, Training, features};
     #[pymodule_export]

@@ -36,3 +36,15 @@ pub fn check_beside(output: &Path, path: &Path, dataset: &Dataset) -> Result<()>
     let manifest = path.join("manifest.csv");
     check(output, [path, &manifest].into_iter().chain(dataset.paths()))
 }
+
+/// Also refuses one of the command's `others` files, which need not exist yet.
+pub fn check_apart<'a>(path: &Path, others: impl IntoIterator<Item = &'a Path>) -> Result<()> {
+    let place = |path: &Path| {
+        let to_be = || Some(std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?.join(path.file_name()?));
+        path.canonicalize().ok().or_else(to_be)
+    };
+    if place(path).is_some_and(|own| others.into_iter().any(|other| place(other).as_ref() == Some(&own))) {
+        bail!("{}: the command has another use for this file; give another name", path.display());
+    }
+    check(path, [])
+}

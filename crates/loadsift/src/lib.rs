@@ -45,6 +45,7 @@ mod observer;
 pub mod recipe;
 pub mod simulate;
 mod split;
+pub mod timeline;
 pub mod train;
 mod trainer;
 
@@ -67,5 +68,6 @@ pub use loadsift_signal as signal;
 pub use miss_cost::{MissCost, overrule_miss_costs};
 pub use observer::{Observer, Silent};
 pub use recipe::Recipe;
+pub use timeline::timeline;
 pub use train::{Training, train};
 pub use trainer::Trainer;

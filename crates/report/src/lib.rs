@@ -27,9 +27,9 @@ mod text;
 
 pub use chart::{Format, Plot};
 pub use error::{Error, Result};
-pub use plots::{Judged, Packet, Signal};
+pub use plots::{Judged, Packet, Signal, Timeline};
 pub use report::Report;
 pub use sections::model::facts;
 pub use sections::results::measures;
 pub use sections::summary::interval;
-pub use text::{counted, percent};
+pub use text::{clock_time, counted, duration, percent};

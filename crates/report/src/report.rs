@@ -9,7 +9,8 @@ use loadsift::{About, Dataset, Evaluation, Notice, Recipe, Training};
 
 use crate::Result;
 use crate::page::{Block, Page, Section, listed};
-use crate::sections::{comparison, features, model, results, search, signals, summary};
+use crate::plots::Timeline;
+use crate::sections::{comparison, features, model, results, search, signals, summary, timeline};
 use crate::text::counted;
 
 const MOST_RECIPES: usize = 12;
@@ -63,6 +64,19 @@ impl Report {
         page.sections.extend(signals::samples(samples, &about.target));
         page.sections.extend(model::section(about, &[]));
         Self { page, reproduction: model::reproduction(about), command: None }
+    }
+
+    /// The report on what a model made of some files. `notices` tell of those.
+    pub fn of_timelines(about: &About, timelines: &[Timeline], notices: &[Notice]) -> Self {
+        let mut page = timeline::page(about, timelines, &texts(notices));
+        page.sections.extend(model::section(about, &[]));
+        Self { page, reproduction: model::reproduction(about), command: None }
+    }
+
+    /// Says on the page that its recordings are simulated, if they are.
+    pub fn simulated(mut self, simulated: bool) -> Self {
+        self.page.simulated |= simulated;
+        self
     }
 
     /// The report on a comparison of `recipes` on `dataset`.

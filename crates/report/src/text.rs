@@ -48,6 +48,21 @@ pub fn percent(share: f64) -> String {
     format!("{:.0}%", 100.0 * share)
 }
 
+/// A length of time, in at most two units: `0.256 s`, `12 min 5 s`, `26 h 3 min`.
+pub fn duration(seconds: f64) -> String {
+    let (whole, minutes) = (seconds.round(), (seconds / 60.0).round());
+    match whole {
+        3600.0.. => format!("{} h {} min", (minutes / 60.0).floor(), minutes % 60.0),
+        100.0.. => format!("{} min {} s", (whole / 60.0).floor(), whole % 60.0),
+        _ => format!("{} s", loadsift::rounded(seconds)),
+    }
+}
+
+/// Seconds on a file's clock, to the millisecond.
+pub fn clock_time(seconds: f64) -> String {
+    format!("{seconds:.3}")
+}
+
 /// `1 recording`, `2 recordings`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use loadsift::Dataset;
 use loadsift_report::{Format, Plot, Report};
@@ -33,7 +33,7 @@ impl ReportFlag {
         others: impl IntoIterator<Item = &'a Path>,
     ) -> Result<()> {
         let Some(path) = &self.report else { return Ok(()) };
-        check(path, others)?;
+        output::check_apart(path, others)?;
         output::check_beside(path, source, dataset)?;
         Ok(Report::check_destination(path)?)
     }
@@ -50,7 +50,7 @@ impl ReportFlag {
 impl PlotFlag {
     /// Refuses a path that cannot be written, or that is one of `others`.
     pub fn check<'a>(&self, others: impl IntoIterator<Item = &'a Path>) -> Result<()> {
-        self.plot.as_ref().map_or(Ok(()), |path| check(path, others))
+        self.plot.as_ref().map_or(Ok(()), |path| output::check_apart(path, others))
     }
 
     /// Draws the plot and writes it, if one was asked for.
@@ -64,16 +64,4 @@ impl PlotFlag {
 
 fn picture(path: PathBuf) -> Result<PathBuf, loadsift_report::Error> {
     Format::of(&path).map(|_| path)
-}
-
-/// `others` are the command's other files, which need not exist yet.
-fn check<'a>(path: &Path, others: impl IntoIterator<Item = &'a Path>) -> Result<()> {
-    let place = |path: &Path| {
-        let to_be = || Some(std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?.join(path.file_name()?));
-        path.canonicalize().ok().or_else(to_be)
-    };
-    if place(path).is_some_and(|own| others.into_iter().any(|other| place(other).as_ref() == Some(&own))) {
-        bail!("{}: the command has another use for this file; give another name", path.display());
-    }
-    output::check(path, [])
 }

@@ -7,10 +7,22 @@ mod model;
 use comfy_table::{CellAlignment, Table, presets};
 pub use evaluation::evaluation;
 pub use files::{PlotFlag, ReportFlag};
+use loadsift::{About, rounded};
 pub use loadsift_report::{counted, interval, percent};
 pub use model::{account, model};
 
 pub const SIMULATED: &str = "this model was trained on simulated recordings, and knows nothing of a real machine";
+
+/// The heading of a column of [`doubt`].
+pub fn doubt_heading(about: &About) -> &'static str {
+    if about.answers.classes().is_empty() { "90% interval" } else { "confidence" }
+}
+
+/// `97%`, `4.2 to 5.1`, or `-` where the model knows neither.
+pub fn doubt(confidence: Option<f64>, interval: Option<[f64; 2]>) -> String {
+    let interval = interval.map(|[low, high]| format!("{} to {}", rounded(low), rounded(high)));
+    confidence.map(percent).or(interval).unwrap_or_else(|| "-".to_owned())
+}
 
 /// An aligned table without rules. A column whose cells are all numbers is set to the right.
 pub fn table<Row>(header: &[&str], rows: impl IntoIterator<Item = Row>) -> String

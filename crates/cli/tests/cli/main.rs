@@ -8,4 +8,5 @@ mod manual;
 mod monitor;
 mod report;
 mod sandbox;
+mod timeline;
 mod train;

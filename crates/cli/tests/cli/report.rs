@@ -6,6 +6,7 @@ mod pages;
 mod plots;
 #[cfg(target_os = "linux")]
 mod terminal;
+mod timeline;
 
 use std::fmt::Write;
 

@@ -5,3 +5,4 @@ mod clips;
 mod cutting;
 mod models;
 mod state;
+mod timeline;

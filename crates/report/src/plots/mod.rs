@@ -4,6 +4,7 @@ mod bands;
 mod decomposition;
 mod model;
 mod signals;
+mod timeline;
 
 use loadsift::evaluation::Score;
 use loadsift::insight::Kinds;
@@ -11,6 +12,7 @@ use loadsift::insight::Kinds;
 pub use self::decomposition::{Packet, part_name};
 pub use self::model::{Judged, reliance_panels};
 pub use self::signals::{Signal, along, sample_panels};
+pub use self::timeline::Timeline;
 use crate::chart::style::{self, Key};
 use crate::chart::{Axis, Mark, Panel};
 

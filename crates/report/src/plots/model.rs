@@ -10,8 +10,8 @@ use crate::page::WIDE;
 use crate::text::percent;
 
 const MOST_CHANNELS: usize = 12;
-const UNFAMILIAR: Colour = Colour(0xfb, 0xe3, 0xb8);
-const INTERVAL: Colour = Colour(0xbf, 0xdc, 0xec);
+pub(super) const UNFAMILIAR: Colour = Colour(0xfb, 0xe3, 0xb8);
+pub(super) const INTERVAL: Colour = Colour(0xbf, 0xdc, 0xec);
 /// Of more classes than this, only those predicted have a row.
 const MOST_CLASSES: usize = 16;
 

@@ -7,6 +7,7 @@ pub mod results;
 pub mod search;
 pub mod signals;
 pub mod summary;
+pub mod timeline;
 
 use loadsift::insight::Kinds;
 

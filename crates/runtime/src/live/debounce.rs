@@ -3,6 +3,9 @@
 //! The first window sets it. A class then stands until none of the last few windows names it, and gives way to the
 //! commonest of them. A number follows their median, in steps wider than a deadband. An unfamiliar window names no
 //! class or number: it counts for the state "unfamiliar", which comes and goes as a class does.
+//!
+//! A window counts as many times as it costs to miss its class. So a class that costs three times as much as the
+//! state takes over with a third of the windows.
 
 use std::collections::VecDeque;
 use std::fmt;
@@ -13,6 +16,7 @@ use serde::{Serialize, Serializer};
 use super::cutter::Frame;
 use super::settings::Settings;
 use crate::about::About;
+use crate::decision::MissCosts;
 use crate::error::Result;
 use crate::verdict::{Answer, Verdict};
 
@@ -48,6 +52,7 @@ pub struct Update {
 pub struct Debouncer {
     windows: usize,
     deadband: Option<f64>,
+    costs: MissCosts,
     recent: VecDeque<State>,
     stuck_for: usize,
     timeout: Duration,
@@ -60,15 +65,23 @@ impl Debouncer {
     /// A debouncer for the model that `about` describes, with no signal yet.
     pub fn new(about: &About, settings: &Settings) -> Result<Self> {
         let (windows, deadband) = (settings.debounce(about)?, settings.deadband()?);
-        let (timeout, recent) = (settings.timeout(about)?, VecDeque::new());
-        Ok(Self { windows, deadband, recent, stuck_for: 0, timeout, last: None, state: State::NoSignal })
+        let (timeout, costs, recent) = (settings.timeout(about)?, about.miss_costs.clone(), VecDeque::new());
+        Ok(Self { windows, deadband, costs, recent, stuck_for: 0, timeout, last: None, state: State::NoSignal })
     }
 
     /// Takes the verdict on the stream's next window, at the time `now`.
     pub fn follow(&mut self, frame: &Frame, verdict: Verdict, now: Duration) -> Update {
         let before = self.state.clone();
-        // A flat signal that training saw too, as from a machine at rest, is a signal.
-        if verdict.unfamiliar && frame.is_flat() {
+        self.take(&verdict, frame.is_flat());
+        let end = frame.start.saturating_add(frame.channels.first().map_or(0, Vec::len) as u64);
+        let changed = self.last.replace((now, end)).is_none() || self.state != before;
+        Update { start: frame.start, time: frame.time, verdict, state: self.state.clone(), changed }
+    }
+
+    /// The state after one more verdict, with no regard to time.
+    pub fn take(&mut self, verdict: &Verdict, is_flat: bool) -> &State {
+        let latest = State::of_window(verdict, is_flat);
+        if latest == State::NoSignal {
             self.stuck_for += 1;
             if self.stuck_for >= self.windows {
                 self.silence();
@@ -78,13 +91,15 @@ impl Debouncer {
             if self.recent.len() == self.windows {
                 self.recent.pop_front();
             }
-            let latest = if verdict.unfamiliar { State::Unfamiliar } else { State::Known(verdict.prediction.clone()) };
-            self.recent.push_back(latest);
-            self.state = self.settle(&verdict);
+            self.recent.push_back(latest.clone());
+            self.state = if self.outweighs_state(&latest) { latest } else { self.settle(verdict) };
         }
-        let end = frame.start.saturating_add(frame.channels.first().map_or(0, Vec::len) as u64);
-        let changed = self.last.replace((now, end)).is_none() || self.state != before;
-        Update { start: frame.start, time: frame.time, verdict, state: self.state.clone(), changed }
+        &self.state
+    }
+
+    /// How many windows the state is drawn from.
+    pub fn windows(&self) -> usize {
+        self.windows
     }
 
     /// The sample after the last window, if that window is longer ago than the timeout.
@@ -103,14 +118,29 @@ impl Debouncer {
         &self.state
     }
 
+    /// Whether the last windows that name a class weigh as much as all of them would if they named the state.
+    fn outweighs_state(&self, latest: &State) -> bool {
+        matches!(latest, State::Known(Answer::Class(_)))
+            && self.cost(latest) > self.cost(&self.state)
+            && self.weight(latest) >= self.windows as f64 * self.cost(&self.state)
+    }
+
+    fn weight(&self, state: &State) -> f64 {
+        self.recent.iter().filter(|other| *other == state).count() as f64 * self.cost(state)
+    }
+
+    fn cost(&self, state: &State) -> f64 {
+        if let State::Known(Answer::Class(class)) = state { self.costs.of(class) } else { 1.0 }
+    }
+
     fn settle(&self, latest: &Verdict) -> State {
         let mut numbers: Vec<f64> = self.recent.iter().filter_map(State::number).collect();
         numbers.sort_unstable_by(f64::total_cmp);
         match self.state.number() {
             None if self.recent.iter().rev().any(|state| *state == self.state) => self.state.clone(),
             _ if numbers.is_empty() => {
-                let votes = |state: &&State| self.recent.iter().filter(|other| other == state).count();
-                self.recent.iter().max_by_key(votes).unwrap_or(&self.state).clone()
+                let weighed = self.recent.iter().map(|state| (self.weight(state), state));
+                weighed.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(&self.state, |(_, state)| state).clone()
             }
             None => State::Known(Answer::Number(numbers[numbers.len() / 2])),
             Some(_) if latest.unfamiliar => self.state.clone(),
@@ -126,6 +156,20 @@ impl Debouncer {
 }
 
 impl State {
+    /// How [`Self::NoSignal`] is written.
+    pub const NO_SIGNAL: &str = "no signal";
+    /// How [`Self::Unfamiliar`] is written.
+    pub const UNFAMILIAR: &str = "unfamiliar";
+
+    /// What one window shows by itself. A flat signal that training saw too, as from a machine at rest, is a signal.
+    pub fn of_window(verdict: &Verdict, is_flat: bool) -> Self {
+        match (verdict.unfamiliar, is_flat) {
+            (true, true) => Self::NoSignal,
+            (true, false) => Self::Unfamiliar,
+            (false, _) => Self::Known(verdict.prediction.clone()),
+        }
+    }
+
     /// The number, if it is one.
     pub fn number(&self) -> Option<f64> {
         if let Self::Known(answer) = self { answer.number() } else { None }
@@ -135,8 +179,8 @@ impl State {
 impl fmt::Display for State {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::NoSignal => out.pad("no signal"),
-            Self::Unfamiliar => out.pad("unfamiliar"),
+            Self::NoSignal => out.pad(Self::NO_SIGNAL),
+            Self::Unfamiliar => out.pad(Self::UNFAMILIAR),
             Self::Known(answer) => answer.fmt(out),
         }
     }
