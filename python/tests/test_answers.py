@@ -11,6 +11,12 @@ import pytest
 RATE, WINDOW = 1000, 256
 PITCHES = {1: 50, 2: 150, 3: 300}
 LABELS = [1, 2, 3] * 6
+RECIPE = """
+window = { length = 256 }
+scale = { method = "standard" }
+model = { method = "ridge" }
+features = [{ family = "band-energies", bands = 16 }]
+"""
 
 
 def tones(loads, seed=0):
@@ -21,9 +27,9 @@ def tones(loads, seed=0):
 
 
 @pytest.fixture(scope="module")
-def train(quick):
+def train():
     runs = [tones([load] * 4, seed) for seed, load in enumerate(LABELS, 1)]
-    return lambda labels=LABELS, **options: ls.train(runs, labels, sample_rate=RATE, recipe=quick, **options)
+    return lambda labels=LABELS, **options: ls.train(runs, labels, sample_rate=RATE, recipe=RECIPE, **options)
 
 
 def spans(timeline):

@@ -176,7 +176,7 @@ def test_results_show_labels_as_text(quick):
         assert "<b>" in repr(result) and "\x1b" not in repr(result)
         assert "&lt;b&gt;" in result._repr_html_() and "<b>" not in result._repr_html_()
     assert model.evaluation.to_pandas().loc["baseline", "accuracy"] == pytest.approx(1 / 3)
-    assert repr(model.verdicts(X, windows=True, **RATE)).endswith("72 rows × 6 columns")
+    assert repr(model.verdicts(X, windows=True, **RATE)).endswith("72 rows × 7 columns")
 
 
 @pytest.mark.parametrize(
