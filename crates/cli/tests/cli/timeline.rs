@@ -39,7 +39,8 @@ fn a_timeline_is_told_as_json_csv_a_table_and_a_report() {
     let page = sandbox.read("day.html");
     assert!(["Timeline of", "<svg", "62.5%", "119.280"].iter().all(|part| page.contains(part)));
 
-    let table = sandbox.run("predict m.loadsift day.csv --timeline").succeeds().stdout;
+    let table = sandbox.run("predict m.loadsift day.csv --timeline --plot day.svg").succeeds().stdout;
+    assert!(sandbox.read("day.svg").contains("119.0") && !sandbox.read("day.svg").contains("torque"));
     let words = table.split_whitespace().collect::<Vec<_>>().join(" ");
     assert!(words.contains("day.csv 119.280 120.048 0.768 high"), "{table}");
     assert!(words.ends_with("low 1.28 s 62.5% 1 1.28 s high 0.768 s 37.5% 1 0.768 s"), "{table}");

@@ -13,6 +13,7 @@ use crate::page::WIDE;
 const COLUMNS: f64 = 600.0;
 /// Of more states than this, those that last longest have a lane.
 const MOST_LANES: usize = 12;
+const MOST_FILES: usize = 8;
 
 /// The stretches of one file.
 #[derive(Clone, Copy, Debug)]
@@ -34,18 +35,25 @@ struct Times {
 }
 
 impl Plot {
-    /// A lane for each class, or a number in its interval, over time.
-    pub fn timeline(about: &About, timeline: Timeline) -> Self {
-        let times = Times::of(timeline.stretches);
-        let plot = match about.answers.classes() {
-            [] => series(&about.target, timeline, &times),
-            classes => lanes(classes, timeline, &times),
-        };
-        plot.simulated(about.simulated)
+    /// For each of the first 8 files, a lane for each class, or a number in its interval, over time.
+    pub fn timelines(about: &About, timelines: &[Timeline]) -> Self {
+        let mut all = Self::new(WIDE, Vec::new());
+        for timeline in timelines.iter().take(MOST_FILES) {
+            let times = Times::of(timeline.stretches);
+            let (row, keys) = match about.answers.classes() {
+                [] => series(&about.target, *timeline, &times),
+                classes => (lanes(classes, *timeline, &times), Vec::new()),
+            };
+            all.rows.push(row);
+            all.legend.extend(keys);
+        }
+        all.legend.sort_by(|a, b| a.name.cmp(&b.name));
+        all.legend.dedup_by(|a, b| a.name == b.name);
+        all.showing(MOST_FILES, timelines.len(), "files").simulated(about.simulated)
     }
 }
 
-fn lanes(classes: &[String], Timeline { name, stretches }: Timeline, times: &Times) -> Plot {
+fn lanes(classes: &[String], Timeline { name, stretches }: Timeline, times: &Times) -> Row {
     let known = classes.iter().enumerate();
     let known = known.map(|(at, class)| (State::Known(Answer::Class(class.clone())), Key::nth(at, class).colour));
     let unknown = [(State::Unfamiliar, style::QUIET), (State::NoSignal, style::GREY)];
@@ -65,10 +73,11 @@ fn lanes(classes: &[String], Timeline { name, stretches }: Timeline, times: &Tim
         marks.extend(times.bars(stretches, state, (row - 0.38, row + 0.38), *colour));
     }
     let names = Axis::names("", lanes.iter().map(|(_, state, _)| state));
-    Plot::of_list(WIDE, Panel::new(times.axis(), names, marks).titled(name)).showing(lanes.len(), count, "states")
+    let note = if count > MOST_LANES { format!("{MOST_LANES} of {count} states") } else { String::new() };
+    Row::of_list(Panel::new(times.axis(), names, marks).titled(name).noting(note))
 }
 
-fn series(target: &str, Timeline { name, stretches }: Timeline, times: &Times) -> Plot {
+fn series(target: &str, Timeline { name, stretches }: Timeline, times: &Times) -> (Row, Vec<Key>) {
     let (mut marks, mut legend) = (Vec::new(), Vec::new());
     for (state, colour) in [(State::Unfamiliar, UNFAMILIAR), (State::NoSignal, style::GREY)] {
         let shades = times.bars(stretches, &state, (-EDGE, EDGE), colour);
@@ -91,7 +100,7 @@ fn series(target: &str, Timeline { name, stretches }: Timeline, times: &Times) -
     marks.push(Mark::Line { points, colour: style::BLUE, width: 1.5 });
     legend.extend(known.iter().any(|one| one.interval.is_some()).then(|| Key::area("90% interval", INTERVAL)));
     let panel = Panel::new(times.axis(), Axis::linear(target), marks).titled(name);
-    Plot { legend, ..Plot::new(WIDE, vec![Row::of(180.0, panel)]) }
+    (Row::of(180.0, panel), legend)
 }
 
 impl Times {

@@ -9,7 +9,6 @@ use crate::page::{Answer, Block, Cell, Page, Section, listed};
 use crate::plots::Timeline;
 use crate::text::{clock_time, counted, duration, percent};
 
-const MOST_DRAWN: usize = 8;
 const MOST_TOTALS: usize = 100;
 const MOST_STRETCHES: usize = 300;
 
@@ -75,12 +74,8 @@ fn answered(unanswered: f64, covered: f64) -> Answer {
 }
 
 fn plots(about: &About, timelines: &[Timeline]) -> Option<Section> {
-    let mut caption = "Each change is dated back to the first window that showed it. Blanks are gaps.".to_owned();
-    if timelines.len() > MOST_DRAWN {
-        caption += &format!(" Only the first {MOST_DRAWN} of the {} files are drawn.", timelines.len());
-    }
-    let plots = timelines.iter().take(MOST_DRAWN).map(|timeline| Plot::timeline(about, *timeline));
-    Section::new("timeline", "Over time", [Block::figure(&caption, &[], plots)])
+    let caption = "Each change is dated back to the first window that showed it. Blanks are gaps.";
+    Section::new("timeline", "Over time", [Block::figure(caption, &[], [Plot::timelines(about, timelines)])])
 }
 
 fn time_in_each(totals: &[Total]) -> Option<Section> {

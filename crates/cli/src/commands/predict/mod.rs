@@ -40,11 +40,12 @@ pub fn run(args: &Args, console: &Console) -> Result<()> {
         console.notice(&show::SIMULATED.into());
     }
     let outcome = predict_all(&model, args, console);
-    if !outcome.predicted.is_empty() {
-        let told = match args.timeline {
-            true => timeline::tell(about, &outcome, args, console),
-            false => verdicts::tell(about, &outcome.predicted, args, console),
-        };
+    if outcome.predicted.is_empty() {
+        // No output is replaced by an empty one.
+    } else if args.timeline {
+        timeline::tell(about, &outcome, args, console)?;
+    } else {
+        let told = verdicts::tell(about, &outcome.predicted, args, console);
         args.plot.write(console, || plot::draw(about, &outcome))?;
         told?;
     }
@@ -59,6 +60,7 @@ fn predict_all(model: &Model, args: &Args, console: &Console) -> Outcome {
     }
     let predict = |input: &PathBuf| predict(model, input, &options, console, if several { &Silent } else { console });
     let is_shown = args.plot.plot.is_some() || args.report.report.is_some();
+    let draws_signals = args.plot.plot.is_some() && !args.timeline;
     let is_simulated = is_shown && args.inputs.iter().any(|input| loadsift::simulate::is_simulated(input));
     let mut outcome = Outcome { simulated: model.about().simulated || is_simulated, ..Outcome::default() };
     // A few inputs at a time keeps every core busy without holding every file in memory.
@@ -68,7 +70,7 @@ fn predict_all(model: &Model, args: &Args, console: &Console) -> Outcome {
             match result {
                 Ok((dataset, predictions, refusals)) => {
                     refusals.into_iter().for_each(|refusal| outcome.fail(&refusal.into(), console));
-                    let is_drawn = args.plot.plot.is_some() && outcome.predicted.len() < plot::MOST_DRAWN;
+                    let is_drawn = draws_signals && outcome.predicted.len() < plot::MOST_DRAWN;
                     outcome.predicted.extend(dataset.recordings.iter().cloned().zip(predictions));
                     outcome.notices.extend(dataset.notices.iter().cloned());
                     outcome.simulated |= dataset.simulated;

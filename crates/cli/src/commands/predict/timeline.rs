@@ -5,7 +5,7 @@ use loadsift::About;
 use loadsift::formats::Cell;
 use loadsift::live::State;
 use loadsift::timeline::{Stretch, Total, totals};
-use loadsift_report::{Report, Timeline, clock_time, duration};
+use loadsift_report::{Plot, Report, Timeline, clock_time, duration};
 use serde::Serialize;
 
 use super::Outcome;
@@ -45,8 +45,9 @@ pub fn tell(about: &About, outcome: &Outcome, args: &Args, console: &Console) ->
         (false, _) if args.totals || args.output.is_some() => console.print(totals_table(about, &totals)),
         (false, _) => console.print(stretches_table(about, lines()) + "\n\n" + &totals_table(about, &totals)),
     };
+    let timelines: Vec<_> = files.iter().map(|(name, stretches)| Timeline { name, stretches }).collect();
+    args.plot.write(console, || Ok(Plot::timelines(about, &timelines).simulated(outcome.simulated)))?;
     args.report.write(console, || {
-        let timelines: Vec<_> = files.iter().map(|(name, stretches)| Timeline { name, stretches }).collect();
         Ok(Report::of_timelines(about, &timelines, &outcome.notices).simulated(outcome.simulated))
     })?;
     Ok(printed?)
