@@ -1,6 +1,7 @@
 //! Changing the sample rate.
 
 use std::f64::consts::PI;
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
@@ -36,15 +37,16 @@ pub fn resample(signal: &[f64], from_hz: f64, to_hz: f64) -> Result<Vec<f64>> {
     // Taps in whole vectors are summed without a scalar tail.
     let reach = ((CROSSINGS / crossings_per_sample).ceil() as usize + 1).next_multiple_of(4) - 1;
     let shifts = (SHIFTS_PER_CROSSING * crossings_per_sample).ceil();
-    let filter = |shift: usize| shifted_filter(reach, shift as f64 / shifts, crossings_per_sample);
-    let filters: Vec<Vec<f64>> = (0..=shifts as usize).map(filter).collect();
+    // Rates in a simple ratio use only a few of the shifts, and making them all would take longer than a short signal.
+    let filters = vec![OnceLock::new(); shifts as usize + 1];
+    let filter = |shift: usize| filters[shift].get_or_init(|| shifted_filter(reach, shift as f64 / shifts, crossings_per_sample));
 
     let mirrored = |position: isize| signal[Extension::Symmetric.source(position, signal.len())];
     let extended: Vec<f64> = (-(reach as isize)..(signal.len() + reach + 1) as isize).map(mirrored).collect();
     let output = |index: usize| {
         let position = index as f64 * stride;
         let (samples, shift) = (&extended[position as usize..][..2 * reach + 2], position.fract() * shifts);
-        let filtered = |shift: usize| sum_by_pairs(samples, &filters[shift], |sample, tap| sample * tap);
+        let filtered = |shift: usize| sum_by_pairs(samples, filter(shift), |sample, tap| sample * tap);
         let before = filtered(shift as usize);
         if shift.fract() == 0.0 { before } else { before + shift.fract() * (filtered(shift as usize + 1) - before) }
     };
