@@ -39,7 +39,9 @@ pub fn resample(signal: &[f64], from_hz: f64, to_hz: f64) -> Result<Vec<f64>> {
     let shifts = (SHIFTS_PER_CROSSING * crossings_per_sample).ceil();
     // Rates in a simple ratio use only a few of the shifts, and making them all would take longer than a short signal.
     let filters = vec![OnceLock::new(); shifts as usize + 1];
-    let filter = |shift: usize| filters[shift].get_or_init(|| shifted_filter(reach, shift as f64 / shifts, crossings_per_sample));
+    let filter = |shift: usize| {
+        filters[shift].get_or_init(|| shifted_filter(reach, shift as f64 / shifts, crossings_per_sample))
+    };
 
     let mirrored = |position: isize| signal[Extension::Symmetric.source(position, signal.len())];
     let extended: Vec<f64> = (-(reach as isize)..(signal.len() + reach + 1) as isize).map(mirrored).collect();

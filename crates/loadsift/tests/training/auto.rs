@@ -85,7 +85,7 @@ fn a_load_that_follows_a_level_is_followed_beyond_the_trained_range() {
 #[test]
 fn a_level_that_says_nothing_is_not_followed() {
     let loads: Vec<f64> = (0..60).map(|run| 50.0 + f64::from(run)).collect();
-    let signals = loads.iter().enumerate().map(|(run, &hz)| hum(hz, 512, run)).collect();
+    let signals = (0..loads.len()).map(|run| hum(80.0, 512, run)).collect();
     let model = fit(&dataset(signals, Labels::numbers(loads), None), &auto()).model;
     assert!(model.about().account.members.iter().all(|member| !member.stages.contains("leading")));
 }

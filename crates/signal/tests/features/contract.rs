@@ -25,6 +25,7 @@ fn families() -> Vec<Family> {
         json!({"family": "band-energies", "spacing": "log", "relative": true}),
         json!({"family": "envelope-spectrum", "carrier_from": 0.5, "up_to": 1, "bins": 7}),
         json!({"family": "mode-energies", "method": "ceemdan", "trials": 3}),
+        json!({"family": "levels", "course": true}),
         json!({"family": "tonality", "bands": 9, "envelope": true}),
     ];
     Family::all().into_iter().chain(others.map(family)).collect()

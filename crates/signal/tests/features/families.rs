@@ -198,6 +198,10 @@ fn minirocket_biases_are_quantiles_of_the_examples_in_any_units() {
 #[test]
 fn levels_keep_their_units() {
     assert_eq!(row(json!({"family": "levels"}), &[&[1.0, 5.0, 5.0, 1.0]]), [3.0, 2.0, 4.0]);
+    assert_eq!(
+        row(json!({"family": "levels", "course": true}), &[&[1.0, 5.0, 7.0, 3.0, 7.0]])[3..],
+        [1.0, 7.0, 3.5, 2.0]
+    );
 }
 
 #[test]
