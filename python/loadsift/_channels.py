@@ -35,6 +35,14 @@ def contents_of(recording: Any, names: Sequence[str] | None, place: str) -> "_na
     return np.atleast_2d(array)
 
 
+def with_rates(contents: "_native._Recording", rates: Mapping[str, float]) -> "_native._Recording":
+    """The channels that `rates` names, each at its own rate."""
+    columns = {column[0]: column[-1] for column in contents[0]} if isinstance(contents, tuple) else {}
+    for name in rates.keys() - columns.keys():
+        raise ValueError(f"`sample_rate` names the channel `{name}`, but the recording has {list(columns)}")
+    return [(name, None, float(rate), columns[name]) for name, rate in rates.items()], None
+
+
 def is_named(recording: Any) -> bool:
     """Whether it is a signal file, a mapping or a DataFrame."""
     return isinstance(recording, SignalFile | Mapping) or hasattr(recording, "columns")

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 from loadsift import _native
 from loadsift._arrays import Floats, floats
+from loadsift._conditions import Conditions
 from loadsift._job import Job
 from loadsift._table import Shown, Table
 
@@ -35,13 +36,18 @@ class FileOptions(TypedDict, total=False):
 class DataOptions(FileOptions, total=False):
     """How to read a data set."""
 
-    sample_rate: float | None
+    sample_rate: float | Mapping[str, float] | None
     resample: float | None
     ignore_time: bool
     order: Iterable[Any] | None
     group_from: str | None
     group_by: str | None
     layout: Literal["rows", "log"] | None
+    label_offset: float | None
+    columns_from: str | None
+    conditions: Conditions | None
+    companions: Sequence[FilePath] | None
+    start_from: Literal["clock", "beginning"] | None
 
 
 def checked(options: Mapping[str, Any], known: Collection[str]) -> dict[str, Any]:

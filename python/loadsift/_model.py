@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from loadsift import _native
+from loadsift._conditions import requests_of
 from loadsift._evaluation import Evaluation, evaluation_of
 from loadsift._files import DataOptions, FilePath
 from loadsift._job import Job
@@ -116,7 +117,7 @@ class Model(Shown):
     def evaluate(
         self,
         data: Data,
-        labels: Iterable[Any] | None = None,
+        labels: Iterable[Any] | FilePath | None = None,
         groups: Iterable[Any] | None = None,
         *,
         target: str | None = None,
@@ -137,18 +138,23 @@ class Model(Shown):
         debounce: int | None = None,
         deadband: float | None = None,
         ignore_time: bool = False,
+        sample_rate: float | None = None,
+        conditions: Mapping[str, Any] | None = None,
         threads: int | None = None,
     ) -> Stream:
-        """A stream that runs the model on samples as they arrive, at the model's rate.
+        """A stream that runs the model on samples as they arrive.
 
         Args:
             hop: From one window's start to the next: samples, or a time such as "0.1s". By default, a window.
             debounce: How many windows the state is drawn from.
             deadband: For a number, how far it must move to change the state.
             ignore_time: Take the samples as they lie, whatever a time column says.
+            sample_rate: The stream's rate, for a model that was trained with `resample`. By default, the model's.
+            conditions: The value of each condition that the blocks do not hold.
         """
         settings = {"hop": hop, "debounce": debounce, "deadband": deadband, "ignore_time": ignore_time}
-        return Stream(self._native, self._label_type, settings | {"threads": threads})
+        given = {"sample_rate": sample_rate, "conditions": requests_of(conditions or [])[0], "threads": threads}
+        return Stream(self._native, self._label_type, settings | given)
 
     def with_miss_cost(self, miss_cost: Mapping[Any, float] | None) -> "Model":
         """The same model deciding by these costs, in place of all those given to `train`. It has no score yet."""

@@ -80,7 +80,7 @@ def embed(reduce: str, x: Floats, seed: int, threads: int | None) -> Floats: ...
 @final
 class Dataset:
     @staticmethod
-    def labelled(path: FilePath, keywords: _Keywords, model: Model | None, job: Job) -> Dataset: ...
+    def labelled(paths: list[FilePath], keywords: _Keywords, model: Model | None, job: Job) -> Dataset: ...
     @staticmethod
     def unlabelled(paths: list[FilePath], keywords: _Keywords, model: Model | None, job: Job) -> Dataset: ...
     @staticmethod
@@ -88,6 +88,7 @@ class Dataset:
         recordings: list[_Recording],
         labels: list[str] | None,
         groups: list[str] | None,
+        columns: list[list[tuple[str, str]]],
         keywords: _Keywords,
         model: Model | None,
         job: Job,

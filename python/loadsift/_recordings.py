@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from loadsift import _native
-from loadsift._channels import contents_of, is_named
+from loadsift._channels import contents_of, is_named, with_rates
+from loadsift._conditions import columns_of, requests_of
 from loadsift._files import DataOptions, FilePath, SignalFile, checked
 from loadsift._job import Job
 from loadsift._labels import are_categories, one_each, order_as_texts, order_of_categories, to_texts
@@ -18,7 +19,7 @@ Recording = ArrayLike | Mapping[str, ArrayLike] | SignalFile
 Data = FilePath | Sequence[FilePath] | Recording | Sequence[Recording]
 
 OPTIONS = [*DataOptions.__annotations__, "target", "task"]
-ARRAY_OPTIONS = {"channels", "sample_rate", "resample", "time_unit", "ignore_time", "target", "task", "order"}
+ARRAY_OPTIONS = {"channels", "sample_rate", "resample", "time_unit", "ignore_time", "conditions", "target", "task", "order"}
 #: A narrower frame cannot hold a recording in each row.
 FEWEST_SAMPLES = 8
 
@@ -45,7 +46,7 @@ def gather(
     data: Data,
     job: Job,
     options: Mapping[str, Any],
-    labels: Iterable[Any] | None = None,
+    labels: Iterable[Any] | FilePath | None = None,
     groups: Iterable[Any] | None = None,
     *,
     model: _native.Model | None = None,
@@ -57,12 +58,19 @@ def gather(
     if order is not None:
         given["order"] = order_as_texts(order)
     paths = _paths(data)
+    values: dict[str, list[str]] = {}
+    if "conditions" in given:
+        given["conditions"], values = requests_of(given["conditions"])
+    if isinstance(labels, str | os.PathLike):
+        if paths is None:
+            raise ValueError("a table of labels goes with logs in files; arrays need one label for each recording")
+        given["label_file"], labels = labels, None
     if paths is None:
         if labelled and labels is None:
             raise ValueError("arrays need `labels`, one for each recording")
-        return _of_arrays(data, job, given, labels, groups, model)
-    if labels is not None and len(paths) > 1:
-        dataset, label_type = _dataset_of(paths, job, given, labels, groups, model)
+        return _of_arrays(data, job, given, labels, groups, values, model)
+    if (labels is not None and len(paths) > 1) or values:
+        dataset, label_type = _dataset_of(paths, job, given, labels, groups, values, model)
         return Recordings(dataset, True, False, label_type)
     if labels is not None or groups is not None:
         raise ValueError("`labels` and `groups` go with arrays or several files; for a data set, give `target`")
@@ -70,9 +78,7 @@ def gather(
         dataset = _native.Dataset.unlabelled(paths, given, model, job)
         files = [file for file, _, _ in dataset.recordings()]
         return Recordings(dataset, True, isinstance(data, str | os.PathLike) and files == [os.fspath(data)])
-    if len(paths) > 1:
-        raise ValueError(f"got {len(paths)} paths, but a data set is one folder or manifest")
-    return Recordings(_native.Dataset.labelled(paths[0], given, model, job), True)
+    return Recordings(_native.Dataset.labelled(paths, given, model, job), True)
 
 
 def _of_arrays(
@@ -81,6 +87,7 @@ def _of_arrays(
     options: dict[str, Any],
     labels: Iterable[Any] | None,
     groups: Iterable[Any] | None,
+    conditions: Mapping[str, list[str]],
     model: _native.Model | None,
 ) -> Recordings:
     for name in options.keys() - ARRAY_OPTIONS:
@@ -89,9 +96,12 @@ def _of_arrays(
     is_single = labels is None and _is_one_recording(data, names)
     recordings = [data] if is_single else _each_recording(data, job)
     found = [contents_of(one, names, "x" if is_single else f"x[{at}]") for at, one in enumerate(recordings)]
+    if isinstance(options.get("sample_rate"), Mapping):
+        rates = options.pop("sample_rate")
+        found = [with_rates(one, rates) for one in found]
     if names is None and found and isinstance(found[0], np.ndarray) and len(found[0]) > found[0].shape[1]:
         raise ValueError(f"`x[0]` has the shape {found[0].shape}, but must be channels × samples: transpose it")
-    dataset, label_type = _dataset_of(found, job, options, labels, groups, model)
+    dataset, label_type = _dataset_of(found, job, options, labels, groups, conditions, model)
     return Recordings(dataset, False, is_single, label_type)
 
 
@@ -101,6 +111,7 @@ def _dataset_of(
     options: dict[str, Any],
     labels: Iterable[Any] | None,
     groups: Iterable[Any] | None,
+    conditions: Mapping[str, list[str]],
     model: _native.Model | None,
 ) -> tuple[_native.Dataset, str | None]:
     """The data set, and the type of its labels."""
@@ -111,7 +122,8 @@ def _dataset_of(
     for name, values in (("labels", texts), ("groups", group_names)):
         if values is not None and len(values) != len(recordings):
             raise ValueError(f"`{name}` needs one value for each of {len(recordings)} recordings, got {len(values)}")
-    return _native.Dataset.of_recordings(list(recordings), texts, group_names, options, model, job), label_type
+    columns = columns_of(conditions, len(recordings))
+    return _native.Dataset.of_recordings(list(recordings), texts, group_names, columns, options, model, job), label_type
 
 
 def _paths(data: Any) -> list[FilePath] | None:

@@ -22,7 +22,7 @@ Task = Literal["classify", "regress"]
 
 def train(
     data: Data,
-    labels: Iterable[Any] | None = None,
+    labels: Iterable[Any] | FilePath | None = None,
     groups: Iterable[Any] | None = None,
     *,
     target: str | None = None,
@@ -40,9 +40,11 @@ def train(
     """Scores a recipe on groups that it has not seen, and fits it on all the recordings.
 
     Args:
-        data: A folder of class folders, or a manifest. Or recordings × samples, recordings × channels × samples, or a
-            list of recordings of any lengths, each as in `Model.predict`; these need `labels` and `sample_rate`.
-        labels: Each recording's class or number. Predictions come back in the same type.
+        data: Class folders, a manifest or a log, or a list of such data sets, which are pooled. Or recordings ×
+            samples, recordings × channels × samples, or a list of recordings of any lengths, each as in
+            `Model.predict`; these need `labels` and `sample_rate`.
+        labels: Each recording's class or number, in the type in which predictions then come back. Or the path of a
+            table that holds the target by time.
         groups: Each recording's bearing, day or workpiece. No split parts a group. By default each is alone.
         target: The manifest's column to predict. It may be left out where there is only one.
         task: Whether the target holds classes or numbers. By default this is inferred, with a notice.
@@ -71,7 +73,7 @@ def train(
 
 def features(
     data: Data,
-    labels: Iterable[Any] | None = None,
+    labels: Iterable[Any] | FilePath | None = None,
     groups: Iterable[Any] | None = None,
     *,
     target: str | None = None,
@@ -94,8 +96,8 @@ def features(
         text, values = _native.features(recordings.dataset, os.fspath(recipe), {"seed": seed, "window": window}, job)
     (names, windows, truths), places = json.loads(text), recordings.places()
     rows = []
-    for recording, offset in windows:
+    for row, (recording, offset) in enumerate(windows):
         name, start, group = places[recording]
-        truth = {"target": restored(truths[recording], recordings.label_type)} if truths else {}
+        truth = {"target": restored(truths[row], recordings.label_type)} if truths else {}
         rows.append(name | {"start": start + offset, "group": group} | truth)
     return Table(Table.of_rows(rows).columns | dict(zip(names, values.T, strict=True)))

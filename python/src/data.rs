@@ -78,8 +78,8 @@ pub struct Dataset(pub Arc<dataset::Dataset>);
 impl Dataset {
     /// Opens a data set to train on, or to score `model` on.
     #[staticmethod]
-    fn labelled(path: PathBuf, keywords: Keywords, model: Option<&Model>, job: Argument) -> PyResult<Self> {
-        Self::of_paths(vec![path], true, &options_for(keywords, model)?, job)
+    fn labelled(paths: Vec<PathBuf>, keywords: Keywords, model: Option<&Model>, job: Argument) -> PyResult<Self> {
+        Self::of_paths(paths, true, &options_for(keywords, model)?, job)
     }
 
     #[staticmethod]
@@ -93,6 +93,7 @@ impl Dataset {
         recordings: Vec<Recording>,
         labels: Option<Vec<String>>,
         groups: Option<Vec<String>>,
+        columns: Vec<Vec<(String, String)>>,
         keywords: Keywords,
         model: Option<&Model>,
         job: Argument,
@@ -100,6 +101,7 @@ impl Dataset {
         let mut clips = recordings.into_iter().map(Recording::into_clip).collect::<PyResult<Vec<_>>>()?;
         clips.iter_mut().zip(labels.into_iter().flatten()).for_each(|(clip, label)| clip.label = Some(label));
         clips.iter_mut().zip(groups.into_iter().flatten()).for_each(|(clip, group)| clip.group = Some(group));
+        clips.iter_mut().zip(columns).for_each(|(clip, columns)| clip.columns = columns);
         let options = options_for(keywords, model)?;
         Self::made(job, |_| Ok(dataset::Dataset::from_clips(clips, &options)?))
     }
@@ -115,7 +117,7 @@ impl Dataset {
     fn of_paths(paths: Vec<PathBuf>, is_labelled: bool, options: &Options, job: Argument) -> PyResult<Self> {
         Self::made(job, |link| match link.executor() {
             Some(executor) => open_on(executor, &paths, options, is_labelled),
-            None if is_labelled => Ok(dataset::Dataset::labelled(&paths[0], options)?),
+            None if is_labelled => Ok(dataset::Dataset::pooling(&paths, options)?),
             None => Ok(dataset::Dataset::unlabelled(&paths, options)?),
         })
     }
@@ -154,6 +156,12 @@ pub fn options(keywords: Keywords) -> PyResult<Options> {
         group_by: keyword(keywords, "group_by")?,
         resample: keyword(keywords, "resample")?,
         ignore_time: keyword(keywords, "ignore_time")?.unwrap_or(false),
+        label_file: keyword(keywords, "label_file")?,
+        label_offset: keyword(keywords, "label_offset")?.unwrap_or(0.0),
+        columns_from: keyword(keywords, "columns_from")?,
+        conditions: keyword(keywords, "conditions")?.unwrap_or_default(),
+        companions: keyword(keywords, "companions")?.unwrap_or_default(),
+        start_from: parsed(keywords, "start_from")?,
         layout: parsed(keywords, "layout")?,
         read: read_options(keywords)?,
         ..Options::default()

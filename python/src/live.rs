@@ -30,7 +30,9 @@ impl Stream {
             hop: parsed(keywords, "hop")?,
             debounce: keyword(keywords, "debounce")?,
             deadband: keyword(keywords, "deadband")?,
-            timeout: None,
+            sample_rate: keyword(keywords, "sample_rate")?,
+            conditions: keyword(keywords, "conditions")?.unwrap_or_default(),
+            ..Settings::default()
         };
         let threads = Threads::read(&keywords.as_any().get_item("threads")?)?;
         Ok(Self {

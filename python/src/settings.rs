@@ -1,5 +1,6 @@
 //! Reads keyword arguments, so that any wrong value is a `ValueError` that names its argument.
 
+use std::path::PathBuf;
 use std::str::FromStr;
 
 use loadsift::MissCost;
@@ -45,6 +46,14 @@ impl Setting for Vec<String> {
 
 impl Setting for Vec<(String, f64)> {
     const EXPECTED: &str = "a number for each class";
+}
+
+impl Setting for PathBuf {
+    const EXPECTED: &str = "a path";
+}
+
+impl Setting for Vec<PathBuf> {
+    const EXPECTED: &str = "a list of paths";
 }
 
 impl<T: Setting> Setting for Option<T> {

@@ -94,7 +94,7 @@ impl Comparison {
     }
 }
 
-/// The columns' names, each row's recording and first sample, each recording's target, and the features.
+/// The columns' names, each row's recording, first sample and target, and the features.
 #[pyfunction]
 pub fn features<'py>(
     dataset: &Dataset,
@@ -105,9 +105,7 @@ pub fn features<'py>(
     let (dataset, recipe, options) = (&*dataset.0, find_recipe(recipe)?, options(keywords)?);
     let table = job::run(job, |link| trainer(dataset, &options, link).features(&recipe))?;
     let windows: Vec<_> = table.windows.iter().map(|window| (window.recording, window.span.start)).collect();
-    let truths = dataset.target.as_ref().map(|target| {
-        (0..dataset.recordings.len()).map(|recording| target.values.truth(recording)).collect::<Vec<_>>()
-    });
+    let truths: Option<Vec<_>> = table.windows.iter().map(|one| dataset.truth(one.recording, &one.span)).collect();
     Ok((to_json(&(table.columns, windows, truths))?, to_table(job.py(), table.values)?))
 }
 

@@ -1,9 +1,10 @@
 //! Flags that several commands share, and the settings that they resolve to.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, ValueEnum};
-use loadsift::dataset::{self, Layout, Task};
+use loadsift::conventions::units::parse_seconds;
+use loadsift::dataset::{self, Layout, StartFrom, Task};
 use loadsift::formats::{Decimal, ReadOptions, TimeUnit};
 use loadsift::recipe::Length;
 use loadsift::{MissCost, Model};
@@ -50,6 +51,18 @@ pub struct Reading {
     /// Channels to use, in order, joined by commas or semicolons
     #[arg(long, visible_alias = "channel", value_name = "NAMES")]
     channels: Option<String>,
+    /// Columns or slow channels that are inputs beside the signals; `speed=1200` gives one its value
+    #[arg(long, visible_alias = "condition", value_name = "NAMES")]
+    conditions: Vec<String>,
+    /// Regular expression, each named capture of which in a file's path is a column: '(?<load>\d+)pct'
+    #[arg(long, value_name = "PATTERN")]
+    columns_from: Option<String>,
+    /// A file with more channels of the same recording, on its clock
+    #[arg(long, value_name = "FILE")]
+    with: Vec<PathBuf>,
+    /// What a manifest's `start (s)` counts from, where either would fit
+    #[arg(long, value_name = "clock|beginning")]
+    start_from: Option<StartFrom>,
     /// Sample rate of files that state none, or a wrong one
     #[arg(long, value_name = "HZ", value_parser = rate)]
     sample_rate: Option<f64>,
@@ -97,6 +110,12 @@ pub struct Labelling {
     /// Column to predict; may be left out where there is only one
     #[arg(long, value_name = "COLUMN")]
     target: Option<String>,
+    /// Table that holds the target by time: readings, events or intervals
+    #[arg(long, value_name = "FILE")]
+    labels: Option<PathBuf>,
+    /// Time to add to every label, such as -2.5s for a reference that lags
+    #[arg(long, value_name = "TIME", allow_hyphen_values = true, value_parser = offset)]
+    label_offset: Option<f64>,
     /// Whether the target holds classes or numbers [default: inferred]
     #[arg(long)]
     task: Option<TaskName>,
@@ -142,6 +161,10 @@ impl Reading {
     pub fn options(&self) -> dataset::Options {
         dataset::Options {
             channels: self.channels.as_deref().map(split_list),
+            conditions: self.conditions.iter().flat_map(|list| split_list(list)).collect(),
+            columns_from: self.columns_from.clone(),
+            companions: self.with.clone(),
+            start_from: self.start_from,
             sample_rate: self.sample_rate,
             resample: self.resample,
             ignore_time: self.ignore_time,
@@ -177,7 +200,17 @@ impl Labelling {
         });
         let (target, group_from, group_by) = (self.target.clone(), self.group_from.clone(), self.group_by.clone());
         let order = self.order.as_deref().map(split_list);
-        dataset::Options { target, task, order, group_from, group_by, layout: self.layout, ..reading.options() }
+        let (label_file, label_offset) = (self.labels.clone(), self.label_offset.unwrap_or_default());
+        dataset::Options {
+            target,
+            task, order,
+            group_from,
+            group_by,
+            label_file,
+            label_offset,
+            layout: self.layout,
+            ..reading.options()
+        }
     }
 }
 
@@ -213,6 +246,11 @@ fn miss_costs(text: &str) -> Result<Vec<MissCost>, String> {
         [] => text.parse().map(|cost| vec![cost]),
         items => items.iter().map(|item| item.parse()).collect(),
     }
+}
+
+fn offset(text: &str) -> Result<f64, &'static str> {
+    let seconds = text.trim().parse().ok().or_else(|| parse_seconds(text));
+    seconds.filter(|seconds: &f64| seconds.is_finite()).ok_or("expected a time, such as 2.5, -300ms or 1h")
 }
 
 /// Parses a sample rate in Hz, which may be a fraction.

@@ -10,6 +10,8 @@ use serde::{Deserialize, Serialize};
 const STATED_TOLERANCE: f64 = 1e-3;
 /// A rate that is measured from timestamps may be this far off, as that of a logger timed by software is.
 pub const TIMED_TOLERANCE: f64 = 0.05;
+/// A value of a slow channel stands for this many of its steps. After that, the channel is missing.
+pub const HELD_STEPS: f64 = 3.0;
 /// A step is a gap if it is this many times as long as nine in ten are,
 const LONGEST_STEP: f64 = 1.5;
 /// and lies this many times the width of the middle eight tenths from the median, which jitter does not reach.
@@ -18,6 +20,11 @@ const WIDEST_SCATTER: f64 = 3.0;
 /// Whether two sample rates are within 0.1% of each other.
 pub fn same_rate(a: f64, b: f64) -> bool {
     (a - b).abs() <= STATED_TOLERANCE * a.max(b)
+}
+
+/// Whether a rate that was measured from timestamps may stand for the `wanted` one.
+pub fn is_near(rate: f64, wanted: f64) -> bool {
+    (rate - wanted).abs() <= TIMED_TOLERANCE * wanted
 }
 
 /// Whether a time column with this mean step and no unit is taken to be in seconds. Few machines are sampled slower.
@@ -82,6 +89,17 @@ pub struct Clock {
     scatter: f64,
 }
 
+/// Where a clock goes back.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Setback {
+    /// The first sample after it.
+    pub sample: usize,
+    /// The time before.
+    pub from: f64,
+    /// The time after.
+    pub to: f64,
+}
+
 impl Clock {
     /// A clock that starts at 0 and has no gaps.
     pub fn even(rate: f64) -> Self {
@@ -119,6 +137,27 @@ impl Clock {
     pub fn time(&self, sample: usize) -> f64 {
         let (tick, time) = self.ticks[self.ticks.partition_point(|tick| tick.0 <= sample) - 1];
         time + (sample - tick) as f64 / self.rate
+    }
+
+    /// The nearest of the first `samples` to a time, the next one in a gap, or `samples` after the last.
+    /// The clock must [rise](Self::check_rises).
+    pub fn sample_at(&self, time: f64, samples: usize) -> usize {
+        let time = time - 0.5 / self.rate;
+        let next = self.ticks.partition_point(|tick| tick.1 < time);
+        let Some(&(tick, since)) = next.checked_sub(1).map(|last| &self.ticks[last]) else { return 0 };
+        let end = self.ticks.get(next).map_or(samples, |tick| tick.0.min(samples));
+        tick.saturating_add(((time - since) * self.rate).ceil() as usize).min(end)
+    }
+
+    /// Finds the first sample at which time goes back, after which a time could mean two samples.
+    pub fn check_rises(&self) -> Result<(), Setback> {
+        let setback = |&sample: &usize| Setback { sample, from: self.time(sample - 1), to: self.time(sample) };
+        self.gaps.iter().map(setback).find(|step| step.to < step.from).map_or(Ok(()), Err)
+    }
+
+    /// The same clock, so many seconds later.
+    pub fn shifted(&self, seconds: f64) -> Self {
+        Self { ticks: self.ticks.iter().map(|(sample, time)| (*sample, time + seconds)).collect(), ..self.clone() }
     }
 
     /// The first sample after each gap.
@@ -217,6 +256,13 @@ mod tests {
         assert_eq!((part.gaps(), part.time(0), part.time(11)), (&[11][..], stamps[30], stamps[41]));
         let (halved, length) = whole.resampled(100, 4.0);
         assert_eq!((halved.gaps(), halved.time(21), length), (&[21][..], stamps[41], 51));
+    }
+
+    #[test]
+    fn a_time_finds_its_sample_across_a_gap() {
+        let stamps: Vec<f64> = (0..100).map(|at| f64::from(at) / 8.0 + if at < 40 { 118.0 } else { 178.0 }).collect();
+        let found = [0.0, 118.0, 119.01, 150.0, 184.0, 1e9].map(|time| clock(&stamps, 8.0).sample_at(time, 100));
+        assert_eq!(found, [0, 0, 8, 40, 48, 100]);
     }
 
     #[test]

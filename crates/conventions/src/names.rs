@@ -2,7 +2,7 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-use crate::units::{self, split_unit};
+use crate::units::{self, is_mega, split_unit};
 
 /// The ways in which a name can match, best first.
 #[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
@@ -42,6 +42,19 @@ pub fn key(name: &str) -> String {
 /// Whether two headings name one column: `Sample Rate (Hz)` is `sample_rate`, but `F (x)` is not `F (y)`.
 pub fn same_column(a: &str, b: &str) -> bool {
     closeness(a, b).is_some_and(|found| found <= Match::WithoutUnit)
+}
+
+/// What the spellings of one name share: `High`, `high` and `high.` are one, and so are `2` and `2.0`. But `5MW` is
+/// not `5mW`.
+pub fn spelling_key(text: &str) -> String {
+    let folded = fold(text);
+    let whole = folded.strip_suffix(".0").filter(|whole| whole.parse::<i64>().is_ok());
+    let mut key = whole.unwrap_or(folded.trim_end_matches('.')).to_owned();
+    for after_number in text.split(|letter: char| letter.is_ascii_digit()).skip(1) {
+        let unit = after_number.trim_start_matches([' ', '_']).split(|letter: char| !letter.is_alphabetic()).next();
+        key.extend(unit.is_some_and(is_mega).then_some('M'));
+    }
+    key
 }
 
 /// How well `name` answers to `wanted`, if at all.

@@ -41,8 +41,10 @@ pub fn bind_block(gate: &Gate, columns: &[Channel], order: Order, options: &Opti
         Binding { places: binding.places.iter().filter_map(column).collect(), ..binding }
     };
     let time = time.filter(|(column, _)| !binding.places.contains(column) && !options.ignore_time);
-    let rates = binding.places.iter().filter_map(|&place| columns[place].sample_rate);
-    rates.into_iter().try_for_each(|rate| gate.check_rate(rate))?;
+    for (channel, &place) in binding.places.iter().enumerate() {
+        let check = |rate| gate.check_slower_rate(channel, rate).or_else(|_| gate.check_rate(rate));
+        columns[place].sample_rate.map_or(Ok(()), check)?;
+    }
     Ok(BoundBlock::new(binding, columns, gate, options, time))
 }
 

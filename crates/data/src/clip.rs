@@ -12,6 +12,8 @@ pub struct Clip {
     pub label: Option<String>,
     /// Its bearing, day or workpiece. By default it is a group of its own.
     pub group: Option<String>,
+    /// The name and the text of whatever else a manifest would say of it, such as a condition.
+    pub columns: Vec<(String, String)>,
 }
 
 /// Where the samples of a recording come from.
@@ -54,7 +56,13 @@ impl Clip {
         Self { group: Some(group.to_string()), ..self }
     }
 
+    /// The same with one more of its [`columns`](Self::columns).
+    pub fn with_column(mut self, name: &str, value: impl ToString) -> Self {
+        self.columns.push((name.to_owned(), value.to_string()));
+        self
+    }
+
     fn of(contents: Contents) -> Self {
-        Self { contents, label: None, group: None }
+        Self { contents, label: None, group: None, columns: Vec::new() }
     }
 }

@@ -1,15 +1,21 @@
 //! A data set that has been opened, and how its samples are visited without holding them all.
 
-use std::path::Path;
+use std::borrow::Cow;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
 
 use loadsift_conventions::Notice;
 use loadsift_conventions::clock::Clock;
+use loadsift_runtime::Answer;
+use loadsift_runtime::condition::Condition;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::course::Course;
 use crate::error::{Cause, Error, Result};
 use crate::finding::Finding;
 use crate::fingerprint::Fingerprint;
+use crate::hold::values_in;
 use crate::label::Target;
 use crate::source::{Locator, Source, batches, grouped};
 
@@ -26,6 +32,14 @@ pub struct Dataset {
     pub units: Vec<Option<String>>,
     /// Hertz.
     pub sample_rate: f64,
+    /// For each channel, its own rate if that is lower. It is empty where none is.
+    pub slower_rates: Vec<Option<f64>>,
+    /// Whether the user had every recording converted to that rate.
+    pub resamples: bool,
+    /// The inputs that are not signals.
+    pub conditions: Vec<Condition>,
+    /// The data sets that were pooled into this one, as the user gave them. Files given by themselves are one.
+    pub pooled: Vec<String>,
     /// The names of the groups.
     pub groups: Vec<String>,
     /// What the groups were taken from, in words.
@@ -43,6 +57,7 @@ pub struct Dataset {
     /// Whether the recordings are stretches of logs, whose ends a live model cannot know.
     pub is_log: bool,
     pub(crate) sources: Vec<Source>,
+    pub(crate) label_files: Vec<PathBuf>,
 }
 
 /// A file, or a stretch of one.
@@ -60,11 +75,17 @@ pub struct Recording {
     pub clock: Clock,
     /// An index into [`Dataset::groups`].
     pub group: usize,
+    /// An index into [`Dataset::pooled`].
+    pub pool: usize,
+    /// Its target, where that varies through it.
+    pub(crate) course: Option<Course>,
+    pub(crate) conditions: Vec<Course>,
     pub(crate) locator: Locator,
 }
 
 impl Dataset {
-    /// Calls `each` in parallel with the index and the channels of each recording in `which`.
+    /// Calls `each` in parallel with the index and the inputs of each recording in `which`: a slice for each
+    /// channel, and then one for each [condition](loadsift_runtime::condition).
     ///
     /// The results are in the order of `which`, and so is the first error. Each file is read at most once, and only a
     /// few are held at a time.
@@ -81,12 +102,8 @@ impl Dataset {
             };
             let one = |index: usize| {
                 let recording = &self.recordings[index];
-                let channels = recording.cut_from(&samples, source.at_hand().is_none())?;
-                let Some(own) = &recording.locator.own_clock else { return each(index, &channels) };
-                let resampled = channels.iter().map(|samples| resample_stretches(samples, own, self.sample_rate));
-                let resampled: Result<Vec<_>, _> = resampled.collect();
-                let resampled = resampled.map_err(|cause| Error::unfit(&recording.name, cause))?;
-                each(index, &resampled.iter().map(Vec::as_slice).collect::<Vec<_>>())
+                let inputs = recording.inputs(&samples, source.at_hand().is_none())?;
+                each(index, &inputs.iter().map(|samples| &samples[..]).collect::<Vec<_>>())
             };
             places.par_iter().map(|&place| (place, one(which[place]))).collect()
         };
@@ -105,12 +122,25 @@ impl Dataset {
         results.into_iter().map(|(_, result)| result).collect()
     }
 
-    /// The files that the recordings are in, as absolute paths.
+    /// The target during `span` of a recording: its class, or its mean.
+    pub fn truth(&self, recording: usize, span: &Range<usize>) -> Option<Answer> {
+        let (own, target) = (&self.recordings[recording], self.target.as_ref()?);
+        let mean = own.course.as_ref().map(|course| Answer::Number(course.mean(span, own.length)));
+        Some(mean.unwrap_or_else(|| target.values.truth(recording)))
+    }
+
+    /// Whether the target varies within some recording, so that each window is an example of its own.
+    pub fn has_varying_target(&self) -> bool {
+        self.recordings.iter().any(|recording| recording.course.is_some())
+    }
+
+    /// The files that the recordings and their labels are in.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.sources.iter().filter_map(|source| match source {
-            Source::File(file) => Some(file.path.as_path()),
+        let files = self.sources.iter().filter_map(|source| match source {
+            Source::File(file) => Some(file),
             Source::Memory(_) => None,
-        })
+        });
+        files.flat_map(|file| file.companions.iter().chain([&file.path])).chain(&self.label_files).map(|path| &**path)
     }
 
     /// The recordings in `which`, in that order. Groups and classes keep their indices.
@@ -126,6 +156,10 @@ impl Dataset {
             channels: self.channels.clone(),
             units: self.units.clone(),
             sample_rate: self.sample_rate,
+            slower_rates: self.slower_rates.clone(),
+            resamples: self.resamples,
+            conditions: self.conditions.clone(),
+            pooled: self.pooled.clone(),
             groups: self.groups.clone(),
             grouping: self.grouping.clone(),
             target: self.target.as_ref().map(|all| Target { name: all.name.clone(), values: all.values.subset(which) }),
@@ -135,6 +169,7 @@ impl Dataset {
             findings: self.findings.clone(),
             is_log: self.is_log,
             sources,
+            label_files: self.label_files.clone(),
         }
     }
 
@@ -145,6 +180,9 @@ impl Dataset {
         }
         let mut narrowed =
             Self { channels: take(&self.channels, which), units: take(&self.units, which), ..self.clone() };
+        if !self.slower_rates.is_empty() {
+            narrowed.slower_rates = take(&self.slower_rates, which);
+        }
         for Recording { locator, .. } in &mut narrowed.recordings {
             (locator.columns, locator.fingerprints) =
                 (take(&locator.columns, which), take(&locator.fingerprints, which));
@@ -184,20 +222,31 @@ impl Recording {
         self.locator.own_clock = Some(std::mem::replace(&mut self.clock, clock));
     }
 
-    fn cut_from<'a>(&self, samples: &'a [Vec<f64>], read_again: bool) -> Result<Vec<&'a [f64]>> {
-        let Locator { columns, span, fingerprints, .. } = &self.locator;
+    /// Its channels at the data set's rate, and its conditions.
+    fn inputs<'a>(&self, samples: &'a [Vec<f64>], read_again: bool) -> Result<Vec<Cow<'a, [f64]>>> {
+        let Locator { columns, holds, span, fingerprints, own_clock, .. } = &self.locator;
         let channel = |(&column, &known): (&usize, &Fingerprint)| {
-            samples.get(column)?.get(span.clone()).filter(|samples| !read_again || Fingerprint::of(samples) == known)
+            let hold = holds.iter().find(|hold| hold.0 == column).map(|hold| &hold.1);
+            let values = samples
+                .get(column)
+                .and_then(|all| values_in(all, hold, span, own_clock.as_ref().unwrap_or(&self.clock)));
+            let values =
+                values.filter(|values| !read_again || Fingerprint::of(values) == known).ok_or(Cause::Changed)?;
+            match own_clock {
+                Some(own) => Ok(Cow::Owned(resample_stretches(&values, own, self.clock.rate())?)),
+                None => Ok(values),
+            }
         };
-        let channels: Option<_> = columns.iter().zip(fingerprints).map(channel).collect();
-        channels.ok_or_else(|| Error::unfit(&self.name, Cause::Changed))
+        let conditions = self.conditions.iter().map(|course| Ok(course.samples(&(0..self.length), self.length).into()));
+        let inputs: Result<_, Cause> = columns.iter().zip(fingerprints).map(channel).chain(conditions).collect();
+        inputs.map_err(|cause| Error::unfit(&self.name, cause))
     }
 }
 
 /// Each stretch is converted by itself, so that nothing is smeared across a gap.
 fn resample_stretches(samples: &[f64], clock: &Clock, to: f64) -> loadsift_signal::Result<Vec<f64>> {
     let mut stretches =
-        clock.stretches(samples.len()).map(|own| loadsift_signal::resample(&samples[own], clock.rate(), to));
+        clock.stretches(samples.len()).map(|own| loadsift_signal::convert_rate(&samples[own], clock.rate(), to));
     let first = stretches.next().unwrap_or(Ok(Vec::new()))?;
     stretches.try_fold(first, |mut all, next| {
         all.extend(next?);

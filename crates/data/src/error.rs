@@ -1,5 +1,6 @@
 //! Why a data set cannot be used.
 
+use loadsift_conventions::clock::Setback;
 use loadsift_conventions::names::{listed, quoted};
 use loadsift_conventions::{Advice, Hint, Notice, Setting};
 
@@ -103,19 +104,50 @@ pub enum Cause {
     OrderOfNumbers(String),
     #[error("expected one for each of {expected} recordings, got {given}")]
     NotOneEach { expected: usize, given: usize },
-    #[error("it has no unbroken stretch of {0} samples")]
-    NoStretch(usize),
-    #[error(
-        "{} changes every few rows, so this is no log of steady stretches or of a slow drift; take out any wild \
-         values, or list the stretches in a manifest",
-        quoted(.0)
-    )]
+    #[error("{} changes every few rows, so no window could have one class", quoted(.0))]
     RestlessLabel(String),
+    #[error("its target is {}, but that of {other} is {}", quoted(name), quoted(wanted))]
+    OtherTarget { name: String, other: String, wanted: String },
+
+    #[error("expected a column such as `time` or `start`, but it has {}", listed(.0))]
+    NoLabelTimes(Vec<String>),
+    #[error("no row of {0} names it")]
+    NotAmongLabels(String),
+    #[error("none of it has a label: {0}")]
+    LabelsMiss(String),
+    #[error(
+        "its clock covers the same time as that of {0}, so the labels could be of either; give them a `file` column"
+    )]
+    SharedLabels(String),
+    #[error(
+        "its clock goes back from {} s to {} s at sample {}, so a time could mean either side; split the file there",
+        .0.from as f32, .0.to as f32, .0.sample
+    )]
+    ClockGoesBack(Setback),
+    #[error("one has dates and the other only seconds, so their times cannot be compared")]
+    OtherKindOfClock,
+    #[error("its clock starts at {} s, so the manifest's seconds could count from 0 on that clock or from there", *.0 as f32)]
+    TwoReadingsOfStart(f64),
+    #[error("its stretch from {start} s lies outside it: {period}")]
+    OutsideTheClock { start: f64, period: String },
+    #[error("further files can join one signal file; in a manifest, join them with `;` in the `file` column")]
+    CompanionsOfSeveral,
+
+    #[error("{} can be only one of a condition, a channel and the target", quoted(.0))]
+    TwoRoles(String),
+    #[error("the condition {0} holds categories, but here it is a channel of numbers")]
+    NumbersForCategories(String),
 
     #[error(transparent)]
     Pattern(#[from] regex::Error),
     #[error("the pattern {} for the groups does not match its path", quoted(.0))]
     UnmatchedPath(String),
+    #[error("it has no named capture, such as `(?<load>\\d+)`")]
+    NoNamedCapture,
+    #[error("the pattern {} for the columns does not match its path", quoted(.0))]
+    UnmatchedName(String),
+    #[error("the capture {} is empty in its path", quoted(.0))]
+    EmptyCapture(String),
     #[error("there is no manifest or table with a column {}", quoted(.0))]
     NoGroupColumn(String),
 }
@@ -148,12 +180,20 @@ impl Advice for Error {
 impl Advice for Cause {
     fn hints(&self) -> Vec<Hint> {
         vec![match self {
+            Self::TwoReadingsOfStart(_) => {
+                let hint = |value, purpose| Setting::StartFrom.hint_of(value, purpose);
+                return vec![hint("clock", "for the first"), hint("beginning", "for the second")];
+            }
+            Self::LabelsMiss(_) => Setting::LabelOffset.hint("if their clocks differ"),
             Self::Refused(loadsift_runtime::Error::OtherRate { wanted: rate, .. })
             | Self::RateContradicted { given: rate, .. } => Setting::Resample.hint_of(rate, "to convert it"),
             Self::Refused(refusal) => return refusal.hints(),
             Self::Contents(problem) => return problem.hints(),
             Self::NotANumber(cause) => return cause.hints(),
-            Self::NoClassFolders => Setting::Target.hint("for a folder of logs"),
+            Self::NoClassFolders => {
+                let in_names = Setting::ColumnsFrom.hint("if the labels are in the files' names");
+                return vec![Setting::Target.hint("for a folder of logs"), in_names];
+            }
             Self::SeveralSignals(_) => Setting::Channels.hint("to say which to use"),
             Self::UnlikeChannels { .. } => Setting::Channels.hint("to choose some that agree"),
             Self::NoRate => Setting::SampleRate.hint(""),
@@ -161,7 +201,10 @@ impl Advice for Cause {
             Self::NoSuchTarget { .. } => Setting::Target.hint("to take one of those"),
             Self::NoTarget => Setting::Target.hint("to name a column of numbers"),
             Self::SeveralTargets(_) => Setting::Target.hint("to say which to predict"),
-            Self::RestlessLabel(_) => Setting::Layout.hint_of("rows", "if each row is a signal"),
+            Self::RestlessLabel(_) => {
+                let quantity = Setting::Task.hint_of("regress", "if it is a quantity");
+                return vec![quantity, Setting::Layout.hint_of("rows", "if each row is a signal")];
+            }
             _ => return Vec::new(),
         }]
     }

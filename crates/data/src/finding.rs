@@ -27,6 +27,8 @@ pub enum FindingKind {
     ConflictingLabels,
     /// The target is the same throughout.
     ConstantTarget,
+    /// A condition alone gives the target away.
+    TellingCondition,
 }
 
 /// Every case of one kind of [`FindingKind`]. It prints as the first, and a count of the others.

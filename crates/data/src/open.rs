@@ -2,12 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use loadsift_conventions::clock::same_rate;
+use loadsift_conventions::clock::{is_near, same_rate};
 use loadsift_conventions::names::{listed, quoted};
 use loadsift_conventions::{Advice, Notice, Setting};
 
+use loadsift_runtime::condition::{Condition, Request};
+
 use crate::check::{self, SensorFault};
 use crate::clip::Clip;
+use crate::conditions::{self, Statement};
 use crate::dataset::Dataset;
 use crate::error::{Cause, Error, Result};
 use crate::find::{self, Entry, Listing};
@@ -28,6 +31,11 @@ impl Dataset {
         Self::delegated(&[path.to_owned()], options, true, HERE)
     }
 
+    /// The same for several data sets of one target, such as those of an old machine and a new one.
+    pub fn pooling(paths: &[PathBuf], options: &Options) -> Result<Self> {
+        Self::delegated(paths, options, true, HERE)
+    }
+
     /// Opens signal files, folders and manifests, in the order given. There is a target only if the options name one.
     pub fn unlabelled(paths: &[PathBuf], options: &Options) -> Result<Self> {
         Self::delegated(paths, options, false, HERE)
@@ -41,20 +49,24 @@ impl Dataset {
         delegate: Option<Delegate<E>>,
     ) -> Result<Self, E> {
         let purpose = if is_labelled { Purpose::Study } else { Purpose::Apply };
-        Opening { options, purpose, is_patient: false }.open(list(paths, options, purpose)?, delegate).map(|one| one.0)
+        Opening { options, purpose, is_patient: false }
+            .open(find::list(paths, options, purpose)?, delegate)
+            .map(|one| one.0)
     }
 
     /// The recordings that suit the model that the options expect, and why each of the others does not.
     pub fn sifted(paths: &[PathBuf], options: &Options) -> Result<(Self, Vec<Error>)> {
         let (purpose, is_patient) = (Purpose::Apply, options.expect.is_some());
-        Opening { options, purpose, is_patient }.open(list(paths, options, purpose)?, HERE)
+        Opening { options, purpose, is_patient }.open(find::list(paths, options, purpose)?, HERE)
     }
 
     /// Opens a data set only to describe it. A missing value, mixed rates and a single class are findings here, not
     /// errors. Without one known rate, the `sample_rate` is NaN.
     pub fn inspected(path: &Path, options: &Options) -> Result<Self> {
         let (purpose, paths) = (Purpose::Inspect, [path.to_owned()]);
-        Opening { options, purpose, is_patient: false }.open(list(&paths, options, purpose)?, HERE).map(|one| one.0)
+        Opening { options, purpose, is_patient: false }
+            .open(find::list(&paths, options, purpose)?, HERE)
+            .map(|one| one.0)
     }
 
     /// A data set of recordings that a program hands over. It has a target if they have labels.
@@ -75,13 +87,6 @@ impl Dataset {
     }
 }
 
-fn list(paths: &[PathBuf], options: &Options, purpose: Purpose) -> Result<Listing> {
-    let name = paths.first().map(|path| path.display().to_string());
-    let mut listing = Listing { name, ..Listing::default() };
-    paths.iter().try_for_each(|path| find::add(&mut listing, path, options, purpose))?;
-    Ok(listing)
-}
-
 struct Opening<'a> {
     options: &'a Options,
     purpose: Purpose,
@@ -96,7 +101,7 @@ impl Opening<'_> {
         delegate: Option<Delegate<E>>,
     ) -> Result<(Dataset, Vec<Error>), E> {
         let Self { options, purpose, is_patient } = *self;
-        let Listing { name, entries, held, target, simulated, mut notices } = listing;
+        let Listing { name, pooled, entries, held, target, simulated, mut notices } = listing;
         let name = name.unwrap_or_else(|| "the data set".to_owned());
         rates::check_options(options)?;
         let group_rule = GroupRule::of(options)?;
@@ -104,7 +109,16 @@ impl Opening<'_> {
             return Err(Error::unfit(name, Cause::NoRecordings).into());
         }
 
-        let brief = Brief { entries: &entries, held, target: target.as_deref(), options, purpose, is_patient };
+        let requests = conditions::requested(options)?;
+        let brief = Brief {
+            entries: &entries,
+            held,
+            target: target.as_deref(),
+            conditions: &requests,
+            options,
+            purpose,
+            is_patient,
+        };
         let Survey { mut seen, sources, targets, notices: of_files, mut refusals, .. } = survey(brief, delegate)?;
         if !is_patient && !refusals.is_empty() {
             return Err(refusals.remove(0).into());
@@ -126,7 +140,8 @@ impl Opening<'_> {
             }
             rate => rate?,
         };
-        notices.extend(resampled(&seen, sample_rate));
+        notices.extend(bring_to_one_rate(&mut seen, sample_rate, options));
+        let conditions = settle_conditions(&requests, &mut seen, options, &mut notices)?;
 
         check::same_target_unit(&targets)?;
         let labels: Option<Vec<_>> = seen.iter().map(|seen| seen.label.as_ref()).collect();
@@ -134,7 +149,8 @@ impl Opening<'_> {
         let target = target
             .map(|(name, labels)| Target::of(name, &labels, options.wanted_task(), &mut notices)?.ordered(options));
         let target = target.transpose()?;
-        match (target.as_ref().and_then(Target::sameness).filter(|_| options.expect.is_none()), purpose) {
+        let may_be_constant = options.expect.is_some() || seen.iter().any(|seen| seen.recording.course.is_some());
+        match (target.as_ref().and_then(Target::sameness).filter(|_| !may_be_constant), purpose) {
             (Some(cause), Purpose::Study) => return Err(Error::unfit(name, cause).into()),
             (Some(cause), Purpose::Inspect) => {
                 findings.extend(Finding::of(FindingKind::ConstantTarget, vec![cause.to_string()]));
@@ -143,11 +159,18 @@ impl Opening<'_> {
         }
 
         let stated = seen.iter().map(|seen| (&*seen.recording.file, &seen.channels[..], &seen.units[..]));
+        let slower_rates = seen.first().map(|seen| seen.slower_rates.clone());
+        let mut label_files: Vec<PathBuf> = entries.iter().filter_map(|entry| entry.label_file.clone()).collect();
+        label_files.dedup();
         let mut dataset = Dataset {
             recordings: seen.iter().map(|seen| seen.recording.clone()).collect(),
             units: check::common_units(stated, &channels)?,
             channels,
             sample_rate,
+            slower_rates: slower_rates.filter(|rates| rates.iter().any(Option::is_some)).unwrap_or_default(),
+            resamples: options.resample.is_some(),
+            conditions,
+            pooled,
             groups: Vec::new(),
             grouping: String::new(),
             target,
@@ -155,9 +178,13 @@ impl Opening<'_> {
             simulated,
             notices,
             findings: Vec::new(),
-            is_log: entries[0].given_alone && seen.first().is_some_and(|seen| seen.label.is_some() && !seen.is_row),
+            is_log: seen.iter().any(|seen| seen.is_of_log),
             sources,
+            label_files,
         };
+        if options.expect.is_none() {
+            findings.extend(Finding::of(FindingKind::TellingCondition, check::telling_conditions(&dataset)));
+        }
         group_rule.apply(&mut dataset, &seen, &entries)?;
         if purpose != Purpose::Apply {
             findings.extend(group::join_those_that_share_samples(&mut dataset));
@@ -199,7 +226,8 @@ fn drop_constant_channels(seen: &mut [Seen], entries: &[Entry], options: &Option
         which.iter().map(|&index| items[index].clone()).collect()
     }
     let names = listed(&pick(&seen[0].channels, &dropped));
-    for Seen { channels, units, faults, recording, .. } in seen {
+    for Seen { channels, units, slower_rates, faults, recording, .. } in seen {
+        *slower_rates = pick(slower_rates, &kept);
         let locator = &mut recording.locator;
         (*channels, *units, *faults) = (pick(channels, &kept), pick(units, &kept), pick(faults, &kept));
         (locator.columns, locator.fingerprints) = (pick(&locator.columns, &kept), pick(&locator.fingerprints, &kept));
@@ -217,6 +245,30 @@ fn matched_by_position(seen: &[Seen], channels: &[String]) -> Option<Notice> {
     Some(format!("channels were matched by position: {own} in {file} for {}{more}", listed(channels)).into())
 }
 
+/// Gives each recording the course of each condition.
+fn settle_conditions(
+    requests: &[Request],
+    seen: &mut [Seen],
+    options: &Options,
+    notices: &mut Vec<Notice>,
+) -> Result<Vec<Condition>> {
+    let settle = |(place, request): (usize, &Request)| {
+        let statements: Vec<_> = seen
+            .iter()
+            .map(|Seen { recording, stated, .. }| Statement {
+                name: &recording.name,
+                length: recording.locator.span.len(),
+                stated,
+            })
+            .collect();
+        let known = options.expect.as_ref().map(|model| &model.conditions[place]);
+        let (condition, courses) = conditions::settle(&request.name, place, &statements, known, notices)?;
+        seen.iter_mut().zip(courses).for_each(|(seen, course)| seen.recording.conditions.push(course));
+        Ok(condition)
+    };
+    requests.iter().enumerate().map(settle).collect()
+}
+
 /// The one rate of the data set, or why there is none.
 fn common_rate(seen: &[Seen], options: &Options) -> Result<f64> {
     let name = |index: usize| &seen[index].recording.file;
@@ -226,18 +278,39 @@ fn common_rate(seen: &[Seen], options: &Options) -> Result<f64> {
         return Ok(rate);
     }
     let Some(odd) = rates.iter().position(|&rate| !same_rate(rate, rates[0])) else { return Ok(rates[0]) };
-    let lowest = rates.iter().copied().fold(f64::INFINITY, f64::min);
-    let cause = Cause::MixedRates { rate: rates[odd], other: name(0).clone(), other_rate: rates[0], lowest };
-    Err(Error::unfit(name(odd), cause))
+    let mut sorted = rates.clone();
+    sorted.sort_unstable_by(f64::total_cmp);
+    let (lowest, median, highest) = (sorted[0], sorted[sorted.len() / 2], sorted[sorted.len() - 1]);
+    let stated = seen.iter().zip(&rates).find(|(seen, _)| !seen.is_timed).map(|(_, &rate)| rate);
+    let suits_all = |&rate: &f64| {
+        seen.iter().zip(&rates).all(|(seen, &own)| same_rate(own, rate) || (seen.is_timed && is_near(own, rate)))
+    };
+    let choices = stated.into_iter().chain([median.round(), median, lowest.midpoint(highest)]);
+    choices.into_iter().find(suits_all).ok_or_else(|| {
+        let cause = Cause::MixedRates { rate: rates[odd], other: name(0).clone(), other_rate: rates[0], lowest };
+        Error::unfit(name(odd), cause)
+    })
 }
 
-/// Says how many recordings were brought to the data set's `rate`, and what follows from that.
-fn resampled(seen: &[Seen], rate: f64) -> Option<Notice> {
-    let converted = seen.iter().filter(|seen| seen.recording.locator.own_clock.is_some());
-    let lowest = converted.clone().filter_map(|seen| seen.own_rate).min_by(f64::total_cmp)?;
-    let said = format!("{} of {} recordings were resampled to {rate} Hz", converted.count(), seen.len());
+/// Has the recordings of another rate converted, and says what follows from that.
+fn bring_to_one_rate(seen: &mut [Seen], rate: f64, options: &Options) -> Option<Notice> {
+    let is_other = |own: f64| rate.is_finite() && !same_rate(own, rate);
+    let mut converted = Vec::new();
+    for seen in seen.iter_mut().filter(|seen| seen.own_rate.is_some_and(is_other)) {
+        converted.extend(seen.own_rate);
+        seen.recording.resample(rate);
+    }
+    let (lowest, highest) = (converted.iter().copied().reduce(f64::min)?, converted.iter().copied().reduce(f64::max)?);
+    let said = format!("{} of {} recordings were resampled to {rate} Hz", converted.len(), seen.len());
+    if !options.resamples() {
+        let rates = if lowest < highest { format!("{lowest:.1} to {highest:.1}") } else { format!("{lowest:.1}") };
+        return Some(format!("{said}, from the {rates} Hz that their timestamps give").into());
+    }
     // A band that only some recordings have tells a model their rate.
-    if lowest < rate && seen.iter().filter_map(|seen| seen.own_rate).any(|own| !same_rate(own, lowest)) {
+    if lowest < rate
+        && !is_near(lowest, rate)
+        && seen.iter().filter_map(|seen| seen.own_rate).any(|own| !same_rate(own, lowest))
+    {
         let said =
             Notice::new(format!("{said}, and those from {lowest} Hz lack the upper band, which a model can learn"));
         return Some(said.with(Setting::Resample.hint_of(lowest, "to prevent that")));

@@ -1,8 +1,10 @@
 //! What the user says about a data set, and what a model needs of it.
 
+use std::path::PathBuf;
 use std::str::FromStr;
 
 use loadsift_formats::ReadOptions;
+use loadsift_runtime::condition::Condition;
 use loadsift_runtime::gate::Gate;
 use loadsift_runtime::{About, Answers, Task};
 use serde::{Deserialize, Serialize};
@@ -24,6 +26,18 @@ pub struct Options {
     pub group_from: Option<String>,
     /// The column of a manifest or table that holds the groups, if it is not called `group`.
     pub group_by: Option<String>,
+    /// A table that holds the target by time, on the clock of the logs.
+    pub label_file: Option<PathBuf>,
+    /// Seconds that are added to every time in a table of labels.
+    pub label_offset: f64,
+    /// A regular expression, each named capture of which in a file's path is a column.
+    pub columns_from: Option<String>,
+    /// Columns or slow channels that are inputs beside the signals. `speed=1200` gives one its value.
+    pub conditions: Vec<String>,
+    /// Files with more channels of the one recording that is given, on its clock.
+    pub companions: Vec<PathBuf>,
+    /// What a manifest's `start` in seconds counts from. By default, whichever fits the file.
+    pub start_from: Option<StartFrom>,
     /// Hertz, to which every recording is resampled.
     pub resample: Option<f64>,
     /// Whether to take the samples as they lie, whatever a time column says.
@@ -41,19 +55,22 @@ pub struct Options {
 pub struct Expected {
     /// Its channels, with their units and rate.
     pub gate: Gate,
-    /// Its window, in samples.
-    pub window: usize,
     /// The name of its target.
     pub target: String,
     /// The answers that it can give.
     pub answers: Answers,
+    /// Its inputs that are not signals.
+    pub conditions: Vec<Condition>,
+    /// Whether it converts any rate to its own.
+    pub resamples: bool,
 }
 
 impl Options {
     /// The same for recordings that go to the model that `about` describes. Labels are then read as its target.
     pub fn for_model(self, about: &About) -> Self {
         let (target, answers) = (about.target.clone(), about.answers.clone());
-        let expect = Expected { gate: about.gate(), window: about.window.length(), target, answers };
+        let (conditions, resamples) = (about.conditions.clone(), about.resamples);
+        let expect = Expected { gate: about.gate(), target, answers, conditions, resamples };
         Self { task: Some(about.answers.task()), expect: Some(expect), ..self }
     }
 
@@ -68,9 +85,35 @@ impl Options {
         self.target.as_deref().or(of_model)
     }
 
+    /// Whether a recording of any rate is converted.
+    pub(crate) fn resamples(&self) -> bool {
+        self.resample.is_some() || self.expect.as_ref().is_some_and(|model| model.resamples)
+    }
+
     /// The rate of the data set, if the model or the user sets it.
     pub(crate) fn common_rate(&self) -> Option<f64> {
         self.expect.as_ref().and_then(|model| model.gate.sample_rate).or(self.resample)
+    }
+}
+
+/// What the seconds in a manifest count from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum StartFrom {
+    /// The zero of the file's clock.
+    Clock,
+    /// The file's first sample.
+    Beginning,
+}
+
+impl FromStr for StartFrom {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text {
+            "clock" => Ok(Self::Clock),
+            "beginning" => Ok(Self::Beginning),
+            _ => Err(format!("expected `clock` or `beginning`, got `{text}`")),
+        }
     }
 }
 

@@ -9,8 +9,10 @@ use loadsift_conventions::clock::Clock;
 use loadsift_formats::{Channel, ReadOptions};
 use serde::{Deserialize, Serialize};
 
+use crate::companions::read_together;
 use crate::error::Result;
 use crate::fingerprint::Fingerprint;
+use crate::hold::Hold;
 
 /// Files are read together until they come to this many bytes, or until each thread has one.
 const BATCH_BYTES: usize = 16 << 20;
@@ -27,6 +29,7 @@ pub(crate) enum Source {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct SourceFile {
     pub path: PathBuf,
+    pub companions: Vec<PathBuf>,
     /// Names exactly the channels that are needed.
     pub read: ReadOptions,
     /// Whether those are joined, row by row, into one.
@@ -43,6 +46,8 @@ pub(crate) struct SourceFile {
 pub(crate) struct Locator {
     pub source: usize,
     pub columns: Vec<usize>,
+    /// Each column that was not sampled together with the others, and how it lies among their samples.
+    pub holds: Vec<(usize, Hold)>,
     pub span: Range<usize>,
     /// Of each channel as it was when the data set was opened.
     pub fingerprints: Vec<Fingerprint>,
@@ -83,7 +88,13 @@ impl Source {
 
 impl SourceFile {
     fn read(&self) -> Result<Vec<Vec<f64>>> {
-        let channels = loadsift_formats::read(&self.path, &self.read)?.channels;
+        let channels = if self.companions.is_empty() {
+            loadsift_formats::read(&self.path, &self.read)?.channels
+        } else {
+            let mut all = read_together(&self.path, &self.companions, &self.read)?.channels;
+            all.retain(|channel| self.read.channels.iter().flatten().any(|name| *name == channel.name));
+            all
+        };
         Ok(match self.in_rows {
             true => vec![join_rows(&channels.iter().collect::<Vec<_>>())],
             false => channels.into_iter().map(|channel| channel.samples).collect(),

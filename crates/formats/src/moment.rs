@@ -98,6 +98,16 @@ impl Origin {
         }
     }
 
+    /// A time on this clock, for people.
+    pub fn describe(&self, seconds: f64) -> String {
+        let date = jiff::Timestamp::from_second((self.offset + seconds).round() as i64);
+        match (self.kind, date) {
+            (TimeKind::Date, Ok(date)) => date.strftime("%F %T").to_string(),
+            (TimeKind::TimeOfDay, Ok(date)) => date.strftime("%T").to_string(),
+            _ => format!("{} s", (seconds * 1e3).round() / 1e3),
+        }
+    }
+
     /// The seconds from here to a moment, unless one of the two is a date and the other is elapsed time.
     ///
     /// Where only one has a date, both are taken to be of that day. `start` is where the clock begins: a time of day

@@ -31,6 +31,9 @@ pub fn predict(model: &Model, dataset: &Dataset, observer: &dyn Observer) -> Res
         dataset.channels.iter().zip(&dataset.units).map(|(name, unit)| Heading { name, unit: unit.as_deref() });
     let binding = model.about().gate().bind(&offered.collect::<Vec<_>>(), Order::Columns);
     let binding = binding.map_err(|error| Error::from(error).within("the data set"))?;
+    if dataset.conditions != model.about().conditions {
+        return Err(Error::OtherConditions);
+    }
     let within = |index: usize| move |error| Error::from(error).within(&dataset.recordings[index].name);
 
     let mut windows = 0;
@@ -43,7 +46,8 @@ pub fn predict(model: &Model, dataset: &Dataset, observer: &dyn Observer) -> Res
         observer.check().is_ok()
     };
     dataset.map(&(0..dataset.recordings.len()).collect::<Vec<_>>(), |index, channels| {
-        let channels: Vec<&[f64]> = binding.places.iter().map(|&place| channels[place]).collect();
+        let places = binding.places.iter().copied().chain(dataset.channels.len()..channels.len());
+        let channels: Vec<&[f64]> = places.map(|place| channels[place]).collect();
         model.predict_recording(&channels, &dataset.recordings[index].clock, &go_on).map_err(within(index))
     })
 }
@@ -59,6 +63,18 @@ pub fn evaluate(model: &Model, dataset: &Dataset, observer: &dyn Observer) -> Re
     let mut evaluation = evaluate_all(model, &dataset.subset(&used), observer)?;
     evaluation.caveats.push(caveat);
     Ok(evaluation)
+}
+
+/// Each window of a recording as a case of its own, against the target's mean during it.
+fn by_window(model: &Model, dataset: &Dataset, index: usize, prediction: Prediction) -> impl Iterator<Item = Judged> {
+    let (recording, length) = (&dataset.recordings[index], model.about().window.length());
+    prediction.windows.into_iter().filter_map(move |window| {
+        let truth = dataset.truth(index, &(window.start..recording.length.min(window.start + length)))?;
+        let (name, group) =
+            (format!("{}, at {:.3} s", recording.file, window.time), dataset.groups[recording.group].clone());
+        let prediction = window.verdict.prediction;
+        Some(Judged { windows: vec![prediction.clone()], case: Case { name, group, truth, prediction } })
+    })
 }
 
 fn evaluate_all(model: &Model, dataset: &Dataset, observer: &dyn Observer) -> Result<Evaluation> {
@@ -83,6 +99,10 @@ fn evaluate_all(model: &Model, dataset: &Dataset, observer: &dyn Observer) -> Re
     };
     let mut judged = Vec::new();
     for (index, (recording, prediction)) in dataset.recordings.iter().zip(predictions).enumerate() {
+        if dataset.has_varying_target() {
+            judged.extend(by_window(model, dataset, index, prediction));
+            continue;
+        }
         let case = Case {
             name: recording.name.clone(),
             group: dataset.groups[recording.group].clone(),

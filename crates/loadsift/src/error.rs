@@ -33,6 +33,9 @@ pub enum Error {
     NoTarget,
     #[error("the data set has no target like the model's {}", quoted(.0))]
     OtherTarget(String),
+    /// Conditions are coded and scaled for one model.
+    #[error("the data set does not have the model's conditions; open it for that model")]
+    OtherConditions,
     #[error("the labels are {}, but the model's classes are {}", listed(labels), listed(classes))]
     OtherClasses { labels: Vec<String>, classes: Vec<String> },
     #[error("has {samples} samples, but a window needs at least {least}")]

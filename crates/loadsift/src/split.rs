@@ -26,6 +26,10 @@ pub(crate) struct WindowLabels {
     pub target: Target,
     pub groups: Vec<usize>,
     pub recordings: Vec<usize>,
+    /// The most windows that share samples with one that follows them.
+    pub overlap: usize,
+    /// Whether the target varies within recordings, so that each window is judged by itself.
+    pub is_by_window: bool,
 }
 
 /// What stays together in a split, and counts once in an interval.
@@ -58,7 +62,7 @@ impl WindowLabels {
 
     pub fn take(&self, rows: &[usize]) -> Self {
         let pick = |values: &[usize]| rows.iter().map(|&row| values[row]).collect();
-        Self { target: self.target.take(rows), groups: pick(&self.groups), recordings: pick(&self.recordings) }
+        Self { target: self.target.take(rows), groups: pick(&self.groups), recordings: pick(&self.recordings), ..*self }
     }
 
     /// Numbers count as one class.
@@ -113,7 +117,7 @@ impl WindowLabels {
         }
         for (&class, rows) in &blocked {
             let blocks = count.min(rows.len() / 2);
-            let gap = (rows.len() / (10 * blocks)).max(1);
+            let gap = (rows.len() / (10 * blocks)).max(1 + self.overlap);
             for block in 0..blocks {
                 let (start, end) = (block * rows.len() / blocks, (block + 1) * rows.len() / blocks);
                 for &row in &rows[start..end] {
@@ -142,7 +146,8 @@ impl WindowLabels {
             let recordings = gather(rows.iter().copied(), |row| self.recordings[row]);
             recordings.into_values().map(|rows| rows[0]).collect::<Vec<_>>()
         };
-        let groups: Vec<Vec<usize>> = groups.values().map(firsts).collect();
+        let examples = |rows: &Vec<usize>| if self.is_by_window { rows.clone() } else { firsts(rows) };
+        let groups: Vec<Vec<usize>> = groups.values().map(examples).collect();
         match &self.target {
             Target::Numbers(values) => {
                 let mean = |rows: &Vec<usize>| rows.iter().map(|&row| values[row]).sum::<f64>() / rows.len() as f64;
@@ -220,10 +225,11 @@ impl Split {
         Self { folds: Vec::new(), units, blocked: Vec::new(), untested: Vec::new() }
     }
 
-    /// The rows that are judged together: those of one recording, or of one block of it.
+    /// The rows that are judged together: those of one recording, or of one block of it, or else each alone.
     pub fn cases(&self, rows: &WindowLabels) -> Vec<(SplitUnit, Vec<usize>)> {
-        let cases = gather(0..rows.len(), |row| (rows.recordings[row], self.units[row]));
-        cases.into_iter().filter_map(|((_, unit), rows)| Some((unit?, rows))).collect()
+        let cases =
+            gather(0..rows.len(), |row| (rows.recordings[row], self.units[row], rows.is_by_window.then_some(row)));
+        cases.into_iter().filter_map(|((_, unit, _), rows)| Some((unit?, rows))).collect()
     }
 }
 
@@ -252,7 +258,13 @@ mod tests {
             (0..recordings.len()).flat_map(|at| std::iter::repeat_n(value(at), recordings[at].2)).collect::<Vec<_>>()
         };
         let target = Target::Classes { labels: each(&|at| recordings[at].0), count: 4 };
-        WindowLabels { target, groups: each(&|at| recordings[at].1), recordings: each(&|at| at) }
+        WindowLabels {
+            target,
+            groups: each(&|at| recordings[at].1),
+            recordings: each(&|at| at),
+            overlap: 0,
+            is_by_window: false,
+        }
     }
 
     proptest! {

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::decision::MissCosts;
+use crate::condition::Condition;
 use crate::gate::Gate;
 use crate::score::Score;
 use crate::verdict::Answers;
@@ -35,6 +36,15 @@ pub struct About {
     pub units: Vec<Option<String>>,
     /// The rate that it takes, in Hz.
     pub sample_rate: f64,
+    /// For each channel, its own rate if that is lower. Each of its values then holds until the next.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub slower_rates: Vec<Option<f64>>,
+    /// Whether it was trained on resampled recordings, and so converts any rate to its own.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub resamples: bool,
+    /// Its inputs that are not signals. In a window they follow the channels.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub conditions: Vec<Condition>,
     /// What it takes as a window.
     pub window: Windowing,
     /// How many recordings it was trained on.
@@ -51,7 +61,13 @@ impl About {
     /// What an input must pass to reach the model.
     pub fn gate(&self) -> Gate {
         let (channels, units) = (self.channels.clone(), self.units.clone());
-        Gate { channels, units, sample_rate: Some(self.sample_rate), owner: "the model".to_owned() }
+        let (sample_rate, slower_rates) = (Some(self.sample_rate), self.slower_rates.clone());
+        Gate { channels, units, sample_rate, slower_rates, owner: "the model".to_owned() }
+    }
+
+    /// The name of each slice of a window: the channels, and then the conditions.
+    pub fn inputs(&self) -> Vec<String> {
+        self.channels.iter().chain(self.conditions.iter().map(|condition| &condition.name)).cloned().collect()
     }
 }
 

@@ -23,6 +23,14 @@ pub enum Error {
     OtherUnit { name: String, unit: String, wanted: String, owner: String },
     #[error("it is sampled at {rate} Hz, but the model was trained at {wanted} Hz")]
     OtherRate { rate: f64, wanted: f64 },
+    #[error("{} is sampled at {rate} Hz, but {owner} has it {wanted}", quoted(name))]
+    OtherChannelRate { name: String, rate: f32, wanted: String, owner: String },
+    #[error("it has no value for the condition {}", quoted(.0))]
+    MissingCondition(String),
+    #[error("the model has no condition {}; it has {}", quoted(name), if known.is_empty() { "none".into() } else { listed(known) })]
+    NoSuchCondition { name: String, known: Vec<String> },
+    #[error("expected a number for the condition {}, but found {}", quoted(name), quoted(text))]
+    ConditionNotANumber { name: String, text: String },
     #[error("from sample {start}, the time gives a rate of {rate:.0} Hz, but the model was trained at {wanted} Hz")]
     OtherTimedRate { start: u64, rate: f64, wanted: f64 },
 
@@ -82,6 +90,9 @@ impl Advice for Error {
         match self {
             Self::OtherChannels { .. } | Self::MissingChannel { .. } => vec![Setting::Channels.hint("to name them")],
             Self::MisplacedChannel { .. } => vec![Setting::Channels.hint("to set their order")],
+            Self::MissingCondition(name) => {
+                vec![Setting::Conditions.hint_of(format!("{name}=…"), "if it never changes")]
+            }
             Self::OtherTimedRate { .. }
             | Self::TooShort { has_gaps: true, .. }
             | Self::OtherLength { has_gaps: true, .. } => ignore_time(),

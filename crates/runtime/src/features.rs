@@ -1,9 +1,10 @@
 //! From a window of samples to rows of features. Training, prediction and the live engine all come through here.
 
 use loadsift_learn::Matrix;
-use loadsift_signal::features::Extractor;
+use loadsift_signal::features::{Column, Extractor};
 use serde::{Deserialize, Serialize};
 
+use crate::condition::Condition;
 use crate::error::Result;
 use crate::window::{cut, fingerprint};
 
@@ -26,6 +27,9 @@ pub struct WindowExtractor {
     pub extractor: Extractor,
     /// `None` for a window that is taken whole.
     pub pieces: Option<Pieces>,
+    /// Those that follow a window's channels, and whose columns follow the extractor's.
+    #[serde(default)]
+    pub conditions: Vec<Condition>,
 }
 
 impl Pieces {
@@ -54,6 +58,26 @@ impl WindowExtractor {
         self.pieces.map_or(1, |pieces| pieces.count)
     }
 
+    /// The length of a row.
+    pub fn width(&self) -> usize {
+        let own = self.extractor.width();
+        // Where the signals give nothing, there is nothing for a condition to qualify.
+        own + self.conditions.iter().filter(|_| own > 0).map(|one| one.columns(own).len()).sum::<usize>()
+    }
+
+    /// What each value of a row is. The conditions count as channels from `channels` on.
+    pub fn columns(&self, channels: usize) -> Vec<Column> {
+        let of_condition = |(condition, place): (&Condition, usize)| {
+            let column = move |name| Column { name, channel: Some(place), band_hz: None, is_mode_energy: false };
+            condition.columns(self.extractor.width()).into_iter().map(column)
+        };
+        self.extractor
+            .columns()
+            .into_iter()
+            .chain(self.conditions.iter().zip(channels..).flat_map(of_condition))
+            .collect()
+    }
+
     /// One row of features for each piece of `window`.
     pub fn extract(&self, window: &[&[f64]]) -> Result<Matrix> {
         self.extract_some(window, self.piece_count())
@@ -61,7 +85,8 @@ impl WindowExtractor {
 
     /// The same for an even spread of `wanted` pieces.
     pub fn extract_some(&self, window: &[&[f64]], wanted: usize) -> Result<Matrix> {
-        let rows = match self.pieces {
+        let (window, conditions) = window.split_at(window.len().saturating_sub(self.conditions.len()));
+        let mut rows = match self.pieces {
             None => vec![self.extractor.extract(window)?],
             Some(pieces @ Pieces { count, .. }) => {
                 let first = if wanted < count { pieces.drawn(window) } else { 0 };
@@ -69,7 +94,11 @@ impl WindowExtractor {
                 (0..wanted).map(row).collect::<Result<_, _>>()?
             }
         };
-        Ok(Matrix::from_rows(self.extractor.width(), rows.iter().map(Vec::as_slice)))
+        for (condition, samples) in self.conditions.iter().zip(conditions) {
+            let features = condition.features(samples, self.extractor.width());
+            rows.iter_mut().for_each(|row| row.extend(&features));
+        }
+        Ok(Matrix::from_rows(self.width(), rows.iter().map(Vec::as_slice)))
     }
 }
 

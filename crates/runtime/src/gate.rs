@@ -3,7 +3,7 @@
 //! Channels are matched by name, in any order. Where the names differ, position decides, with a notice, unless a name
 //! that both sides have is in another place. However they were matched, units and rates must agree.
 
-use loadsift_conventions::clock::same_rate;
+use loadsift_conventions::clock::{is_near, same_rate};
 use loadsift_conventions::names::{self, is_unnamed, same_column};
 use loadsift_conventions::units::{self, Heading};
 use serde::{Deserialize, Serialize};
@@ -19,6 +19,8 @@ pub struct Gate {
     pub units: Vec<Option<String>>,
     /// In Hz. A data set has none until all its recordings have been seen.
     pub sample_rate: Option<f64>,
+    /// For each channel, its own rate if that is lower. It may be empty where none is.
+    pub slower_rates: Vec<Option<f64>>,
     /// Whose they are, for messages.
     pub owner: String,
 }
@@ -73,6 +75,19 @@ impl Gate {
         match self.sample_rate {
             Some(wanted) if !same_rate(rate, wanted) => Err(Error::OtherRate { rate, wanted }),
             _ => Ok(()),
+        }
+    }
+
+    /// Refuses a channel that is sampled more slowly than the others, unless the gate's is too.
+    pub fn check_slower_rate(&self, channel: usize, rate: f64) -> Result<()> {
+        match self.slower_rates.get(channel).copied().flatten() {
+            Some(wanted) if is_near(rate, wanted) => Ok(()),
+            wanted => {
+                let wanted =
+                    wanted.map_or("as fast as the others".to_owned(), |wanted| format!("at {} Hz", wanted as f32));
+                let (name, owner) = (self.channels[channel].clone(), self.owner.clone());
+                Err(Error::OtherChannelRate { name, rate: rate as f32, wanted, owner })
+            }
         }
     }
 

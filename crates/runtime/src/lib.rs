@@ -11,6 +11,7 @@
 
 mod about;
 mod decision;
+pub mod condition;
 mod disk;
 pub mod doubt;
 mod error;

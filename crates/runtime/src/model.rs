@@ -115,7 +115,7 @@ impl Model {
         Ok(())
     }
 
-    /// The verdicts on one unbroken recording, given as one slice for each of the model's channels.
+    /// The verdicts on one unbroken recording, given as one slice for each of the model's [inputs](About::inputs).
     pub fn predict_samples(&self, channels: &[&[f64]], sample_rate: f64) -> Result<Prediction> {
         self.predict_recording(channels, &Clock::even(sample_rate), &|| true)
     }
@@ -146,7 +146,7 @@ impl Model {
         Ok(Prediction {
             verdict: self.rule(calibration).verdict(&outputs, unfamiliar),
             windows: windows.collect(),
-            trained_on: self.seen.binary_search(&fingerprint(channels)).is_ok(),
+            trained_on: self.seen.binary_search(&fingerprint(&channels[..self.about.channels.len()])).is_ok(),
         })
     }
 
@@ -166,7 +166,7 @@ impl Model {
         }
     }
 
-    /// The verdict on exactly one window, given as one slice for each of the model's channels.
+    /// The verdict on exactly one window, given as one slice for each of the model's [inputs](About::inputs).
     pub fn predict_window(&self, window: &[&[f64]]) -> Result<Verdict> {
         let (samples, windowing) = (self.check_channels(window)?, self.about.window);
         if windowing.count(samples) == 0 {
@@ -181,8 +181,9 @@ impl Model {
 
     /// The length that the channels share.
     fn check_channels(&self, channels: &[&[f64]]) -> Result<usize> {
-        let length = check_block(&self.about.channels, channels)?;
-        for (name, samples) in self.about.channels.iter().zip(channels) {
+        let names = self.about.inputs();
+        let length = check_block(&names, channels)?;
+        for (name, samples) in names.iter().zip(channels) {
             loadsift_signal::Error::check_signal(samples, 0)
                 .map_err(|cause| Error::BadSample { name: name.clone(), cause })?;
         }
@@ -198,8 +199,10 @@ impl Model {
             Ok(Contribution { weight: member.weight, leads_beyond: member.leads_beyond, outputs })
         };
         let outputs = blend(self.members.iter().map(answer).collect::<Result<_>>()?);
-        let levels = BandLevels::of(window, self.about.window)?;
-        Ok((outputs.row(0).to_vec(), self.doubt.novelty.is_unfamiliar(&levels)))
+        let (signals, conditions) = window.split_at(self.about.channels.len());
+        let is_beyond = self.about.conditions.iter().zip(conditions).any(|(one, samples)| !one.is_familiar(samples));
+        let levels = BandLevels::of(signals, self.about.window)?;
+        Ok((outputs.row(0).to_vec(), is_beyond || self.doubt.novelty.is_unfamiliar(&levels)))
     }
 
     fn rule(&self, calibration: Option<Calibration>) -> DecisionRule<'_> {
@@ -234,6 +237,7 @@ impl Model {
         let demands = [
             (!about.channels.is_empty() && about.units.len() == about.channels.len(), "its channels are incomplete"),
             (about.sample_rate.is_finite() && about.sample_rate > 0.0, "its sample rate is not positive"),
+            (extractors.iter().all(|one| one.conditions == about.conditions), "its conditions are incomplete"),
             (is_ordered, "its window is impossible"),
             (about.answers != Answers::Classes(Vec::new()), "it has no classes"),
             (calibrations.into_iter().flatten().all(is_of_its_task), "its calibration is for another task"),

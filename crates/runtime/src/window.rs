@@ -55,6 +55,17 @@ impl Windowing {
         }
     }
 
+    /// The same span of time at so many times the rate.
+    pub fn scaled(self, factor: f64) -> Self {
+        let scaled = |samples: usize| ((samples as f64 * factor).round() as usize).max(1);
+        match self {
+            Self::Fixed { length } => Self::Fixed { length: scaled(length) },
+            Self::Whole { shortest, median, longest } => {
+                Self::Whole { shortest: scaled(shortest), median: scaled(median), longest: scaled(longest) }
+            }
+        }
+    }
+
     /// How many windows an unbroken stretch of so many samples holds.
     pub fn count(self, samples: usize) -> usize {
         match self {

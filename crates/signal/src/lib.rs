@@ -13,7 +13,7 @@ pub mod wavelet;
 
 pub use error::{Error, Result};
 pub use moments::Moments;
-pub use resample::resample;
+pub use resample::{convert_rate, resample};
 
 /// The instruction sets that a test can compare on this processor.
 #[cfg(test)]

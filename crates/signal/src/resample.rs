@@ -15,6 +15,8 @@ const CUTOFF: f64 = 0.9;
 const CROSSINGS: f64 = 40.0;
 /// Shifted copies of the filter for each crossing. Outputs are interpolated between two copies.
 const SHIFTS_PER_CROSSING: f64 = 256.0;
+/// Between rates this close, no more than the top twentieth of the band can alias.
+const NEAR: f64 = 0.95;
 const MAX_RATIO: f64 = 1000.0;
 
 /// Resamples a signal between any two rates, with no delay: sample `i` of the result stands at `i / to_hz` seconds.
@@ -22,6 +24,16 @@ const MAX_RATIO: f64 = 1000.0;
 /// A windowed sinc passes everything below 0.8 of the lower rate's Nyquist frequency to within 1e-4, and takes at
 /// least 90 dB off whatever would alias. The ends are mirrored, so an offset causes no ringing there.
 pub fn resample(signal: &[f64], from_hz: f64, to_hz: f64) -> Result<Vec<f64>> {
+    filtered(signal, from_hz, to_hz, CUTOFF)
+}
+
+/// [`resample`] for recordings that go to one model. Between rates that are nearly equal it keeps the whole band, so
+/// that a model cannot tell the converted recordings from the others by their empty top.
+pub fn convert_rate(signal: &[f64], from_hz: f64, to_hz: f64) -> Result<Vec<f64>> {
+    filtered(signal, from_hz, to_hz, if (NEAR..=NEAR.recip()).contains(&(from_hz / to_hz)) { 1.0 } else { CUTOFF })
+}
+
+fn filtered(signal: &[f64], from_hz: f64, to_hz: f64, cutoff: f64) -> Result<Vec<f64>> {
     Error::check_signal(signal, 1)?;
     Error::check_positive("sample_rate", from_hz)?;
     let stride = from_hz / to_hz;
@@ -33,7 +45,7 @@ pub fn resample(signal: &[f64], from_hz: f64, to_hz: f64) -> Result<Vec<f64>> {
         return Ok(signal.to_vec());
     }
 
-    let crossings_per_sample = CUTOFF / stride.max(1.0);
+    let crossings_per_sample = cutoff / stride.max(1.0);
     // Taps in whole vectors are summed without a scalar tail.
     let reach = ((CROSSINGS / crossings_per_sample).ceil() as usize + 1).next_multiple_of(4) - 1;
     let shifts = (SHIFTS_PER_CROSSING * crossings_per_sample).ceil();

@@ -48,7 +48,7 @@ pub fn run(args: &Args, console: &Console) -> anyhow::Result<()> {
             let recording = &dataset.recordings[window.recording];
             let start = recording.start + window.span.start;
             let place = [Cell::Text(&recording.file), start.into(), Cell::Text(&dataset.groups[recording.group])];
-            let truth = dataset.target.as_ref().map(|target| target.values.truth(window.recording));
+            let truth = dataset.truth(window.recording, &window.span);
             let truth = truth.as_ref().map(|truth| match truth {
                 Answer::Class(name) => Cell::Text(name),
                 Answer::Number(number) => Cell::Number(*number),

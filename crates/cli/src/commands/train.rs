@@ -16,13 +16,16 @@ const EXAMPLES: &str = "\
 Examples:
   loadsift train runs/ --sample-rate 1000 -o drum.loadsift --report drum.html
   loadsift train manifest.csv --target efficiency --recipe wpee-kpca-grnn -o screen.loadsift
+  loadsift train monday.csv --labels scale.csv --target flow --window 2s -o flow.loadsift
+  loadsift train runs/ --columns-from '(?<speed>\\d+)rpm_(?<load>\\d+)pct' --conditions speed -o m.loadsift
   loadsift train runs/ --group-from 'bearing(\\d+)' -o load.loadsift";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// A folder with one subfolder for each class, a manifest, or a folder that holds manifest.csv
-    dataset: PathBuf,
+    /// Class folders, a manifest, a log or a folder of logs; several are pooled, and each gets a score
+    #[arg(required = true, value_name = "DATASET")]
+    datasets: Vec<PathBuf>,
     /// The model file to write
     #[arg(long, short, value_name = "MODEL")]
     output: PathBuf,
@@ -48,8 +51,10 @@ pub fn run(args: &Args, console: &Console) -> Result<()> {
     let recipe = Recipe::find(&args.recipe)?;
     output::check_place(&args.output)?;
     Model::check_destination(&args.output)?;
-    let dataset = Dataset::labelled(&args.dataset, &args.labelling.options(&args.reading))?;
-    args.report.check(&args.dataset, &dataset, [&*args.output, args.recipe.as_ref()])?;
+    let dataset = Dataset::pooling(&args.datasets, &args.labelling.options(&args.reading))?;
+    for given in &args.datasets {
+        args.report.check(given, &dataset, [&*args.output, args.recipe.as_ref()])?;
+    }
     console.notices(&dataset.notices);
 
     let options = loadsift::train::Options {

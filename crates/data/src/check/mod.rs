@@ -2,6 +2,7 @@
 
 mod sensor;
 mod shared;
+mod telling;
 mod units;
 
 use loadsift_conventions::clock::Clock;
@@ -11,6 +12,7 @@ use rayon::prelude::*;
 
 pub(crate) use self::sensor::SensorFault;
 pub(crate) use self::shared::{copies, overlaps};
+pub(crate) use self::telling::telling_conditions;
 pub(crate) use self::units::{common_units, same_target_unit};
 use crate::finding::{Finding, FindingKind};
 

@@ -3,6 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use loadsift_conventions::Notice;
+use loadsift_conventions::names::same_column;
+use loadsift_formats::Moment;
+use loadsift_runtime::condition::Request;
 use serde::{Deserialize, Serialize};
 
 use crate::clip::{Clip, Contents};
@@ -17,6 +20,12 @@ pub(crate) struct Entry {
     pub file: String,
     /// `None` for samples in memory.
     pub path: Option<PathBuf>,
+    /// Files with more of its channels.
+    pub companions: Vec<PathBuf>,
+    /// The table that holds its target by time.
+    pub label_file: Option<PathBuf>,
+    /// An index into [`Listing::pooled`].
+    pub pool: usize,
     /// The path within the data set, in which a pattern for the groups looks first.
     pub inner_path: String,
     /// The manifest and its line.
@@ -28,6 +37,8 @@ pub(crate) struct Entry {
     pub end: Option<Extent>,
     pub group: Option<String>,
     pub label: Option<Label>,
+    /// The name and the text of each other column of its manifest.
+    pub columns: Vec<(String, String)>,
     /// Whether the file was given by itself, and so may be a table of many recordings.
     pub given_alone: bool,
     /// Whether it is an array, every row of which is a channel.
@@ -39,22 +50,20 @@ pub(crate) struct Entry {
 pub(crate) enum Extent {
     Samples(usize),
     Seconds(f64),
-}
-
-impl Extent {
-    pub fn samples(self, rate: Option<f64>) -> Result<usize, Cause> {
-        match (self, rate) {
-            (Self::Samples(count), _) => Ok(count),
-            (Self::Seconds(seconds), Some(rate)) => Ok((seconds * rate).round() as usize),
-            (Self::Seconds(_), None) => Err(Cause::NoRate),
-        }
-    }
+    /// A time of day or a date.
+    Moment(Moment),
 }
 
 impl Entry {
     pub fn of_file(path: &Path, root: &Path) -> Self {
         let inner_path = path.strip_prefix(root).unwrap_or(path).to_string_lossy().replace('\\', "/");
         Self { file: path.display().to_string(), path: Some(path.to_owned()), inner_path, ..Self::default() }
+    }
+
+    /// The value of a condition, where the user or a column gives it for the whole recording.
+    pub fn value_of<'a>(&'a self, request: &'a Request) -> Option<&'a str> {
+        let in_column = self.columns.iter().find(|(name, text)| same_column(&request.name, name) && !is_no_label(text));
+        request.value.as_deref().or(in_column.map(|(_, text)| text.as_str()))
     }
 
     /// Adds the manifest's line to an error about this entry.
@@ -70,6 +79,7 @@ impl Entry {
 pub(crate) struct Listing {
     /// The path that was given first.
     pub name: Option<String>,
+    pub pooled: Vec<String>,
     pub entries: Vec<Entry>,
     /// The samples of each entry that has no path, in order.
     pub held: Vec<Contents>,
@@ -88,7 +98,7 @@ impl Listing {
         }
         let target = options.wanted_target(Purpose::Study).unwrap_or(DEFAULT_TARGETS[1]);
         let mut listing = Self { target: is_labelled.then(|| target.to_owned()), ..Self::default() };
-        for (index, Clip { contents, label, group }) in clips.into_iter().enumerate() {
+        for (index, Clip { contents, label, group, columns }) in clips.into_iter().enumerate() {
             let entry = match &contents {
                 Contents::File(path) => Entry::of_file(path, Path::new("")),
                 held => Entry {
@@ -102,7 +112,12 @@ impl Listing {
                 return Err(Error::unfit(entry.file, Cause::NoLabel));
             }
             listing.held.extend(entry.path.is_none().then_some(contents));
-            listing.entries.push(Entry { label: label.map(|text| Label::of_text(text, &entry.file)), group, ..entry });
+            listing.entries.push(Entry {
+                label: label.map(|text| Label::of_text(text, &entry.file)),
+                group,
+                columns,
+                ..entry
+            });
         }
         Ok(listing)
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use loadsift_conventions::names::{fold, quoted};
 use loadsift_conventions::units::{TimeUnit, split_unit};
 use loadsift_conventions::{Notice, Setting};
-use loadsift_formats::{ReadOptions, Row, Table, lists_files, read_table_with};
+use loadsift_formats::{ReadOptions, Row, Table, lists_files, parse_time, read_table_with};
 
 use super::folder::children;
 use super::listing::{Entry, Extent, Listing};
@@ -26,7 +26,10 @@ pub(super) fn add(listing: &mut Listing, path: &Path, options: &Options, purpose
     }
     let candidates = manifest.possible_targets();
     let names: Vec<_> = candidates.iter().map(|&column| table.columns[column].clone()).collect();
-    let target = choose_column(&names, options, purpose).map_err(|cause| Error::unfit(path.display(), cause))?;
+    let target = match manifest.label_file {
+        Some(_) => None,
+        None => choose_column(&names, options, purpose).map_err(|cause| Error::unfit(path.display(), cause))?,
+    };
     if target.is_none() && purpose == Purpose::Inspect && names.len() > 1 {
         listing.notices.push(Notice::of(&Cause::SeveralTargets(names.clone())));
     }
@@ -36,7 +39,9 @@ pub(super) fn add(listing: &mut Listing, path: &Path, options: &Options, purpose
     }
     listing.target = target.map(|index| names[index].clone());
     for row in &table.rows {
-        listing.entries.push(manifest.entry(row, target.map(|index| candidates[index]), options)?);
+        let others = (0..names.len()).filter(|&index| Some(index) != target);
+        let columns = others.map(|index| (names[index].clone(), row.cells[candidates[index]].clone())).collect();
+        listing.entries.push(Entry { columns, ..manifest.entry(row, target.map(|index| candidates[index]), options)? });
     }
     let says_yes = |cell: &str| ["yes", "true", "1", "y"].contains(&fold(cell).as_str());
     listing.simulated |= manifest.simulated.is_some_and(|c| table.rows.iter().any(|row| says_yes(&row.cells[c])));
@@ -50,6 +55,7 @@ struct Manifest<'a> {
     file: usize,
     group: Option<usize>,
     simulated: Option<usize>,
+    label_file: Option<usize>,
     /// `channels`, `sample_rate`, `start`, `length` and `end`.
     locators: [Option<usize>; 5],
 }
@@ -69,13 +75,17 @@ impl<'a> Manifest<'a> {
         let [duration, end] = [&["duration"][..], &["end", "stop"]].map(|names| start.and(extent(names)));
         let locators =
             [table.column("channels"), table.column("sample_rate"), start, extent(&["length"]).or(duration), end];
-        Ok(Self { path, table, file, group, simulated: table.column("simulated"), locators })
+        let (simulated, label_file) = (table.column("simulated"), table.column("label_file"));
+        Ok(Self { path, table, file, group, simulated, label_file, locators })
     }
 
     fn possible_targets(&self) -> Vec<usize> {
         let Table { columns, rows, .. } = self.table;
-        let reserved =
-            [&[Some(self.file), self.group, self.simulated, self.table.column("group")], &self.locators[..]].concat();
+        let reserved = [
+            &[Some(self.file), self.group, self.simulated, self.label_file, self.table.column("group")],
+            &self.locators[..],
+        ]
+        .concat();
         let is_filled =
             |column: usize| !columns[column].is_empty() && rows.iter().any(|row| !row.cells[column].is_empty());
         (0..columns.len()).filter(|&column| !reserved.contains(&Some(column)) && is_filled(column)).collect()
@@ -94,12 +104,20 @@ impl<'a> Manifest<'a> {
         let label = |column: usize| {
             let number = self.table.number(row, column);
             let number = number.map_err(|error| (self.path.display().to_string(), Notice::of(&error.problem)));
-            Ok::<_, Error>(Label { text: self.text(row, column, "a label or a number")?, number })
+            Ok::<_, Error>(Label { text: self.text(row, column, "a label or a number")?, number, course: None })
         };
         let group = self.group.filter(|_| options.group_from.is_none());
         let file = self.text(row, self.file, "a file name")?;
+        let beside = |file: &str| locate(self.path.parent().unwrap_or(Path::new("")), file);
+        let label_file = self.label_file.map(|column| self.text(row, column, "the name of a table of labels"));
+        let mut paths: Vec<PathBuf> = match beside(&file) {
+            whole if whole.exists() => vec![whole],
+            _ => file.split(';').map(|part| beside(part.trim())).collect(),
+        };
         Ok(Entry {
-            path: Some(locate(self.path.parent().unwrap_or(Path::new("")), &file)),
+            companions: paths.split_off(1),
+            path: paths.pop(),
+            label_file: label_file.transpose()?.as_deref().map(beside),
             inner_path: file.replace('\\', "/"),
             file,
             line: Some(format!("{}, line {}", self.path.display(), row.line)),
@@ -116,8 +134,15 @@ impl<'a> Manifest<'a> {
 
     fn extent(&self, row: &Row, column: usize, least: f64) -> Result<Extent> {
         let unit = extent_heading(&self.table.columns[column]).and_then(|(_, unit)| unit);
+        if let Some(moment) = parse_time(&row.cells[column], None, None)
+            .filter(|_| self.table.number(row, column).is_err() && row.cells[column].contains(':'))
+        {
+            return Ok(Extent::Moment(moment));
+        }
         Ok(match unit {
-            Some(unit) => Extent::Seconds(unit.seconds * self.number(row, column, "a time from 0", |t| t >= 0.0)?),
+            Some(unit) => {
+                Extent::Seconds(unit.seconds * self.number(row, column, "a time", |t| t >= 0.0 || least == 0.0)?)
+            }
             None => {
                 let expected = format!("a whole number from {least}");
                 Extent::Samples(self.number(row, column, &expected, |n| n >= least && n.fract() == 0.0)? as usize)

@@ -3,8 +3,7 @@
 use std::collections::HashMap;
 
 use loadsift_conventions::Notice;
-use loadsift_conventions::names::{fold, listed, quoted};
-use loadsift_conventions::units::is_mega;
+use loadsift_conventions::names::{fold, listed, quoted, spelling_key};
 use loadsift_formats::parse_number;
 
 /// The distinct names among many, and which of them each is.
@@ -48,19 +47,6 @@ impl Spellings {
             notices: uses.iter().filter(|all| all.len() > 1).map(notice).collect(),
         }
     }
-}
-
-/// What the spellings of one name share: `High`, `high` and `high.` are one, and so are `2` and `2.0`. But `5MW` is
-/// not `5mW`.
-pub fn spelling_key(text: &str) -> String {
-    let folded = fold(text);
-    let whole = folded.strip_suffix(".0").filter(|whole| whole.parse::<i64>().is_ok());
-    let mut key = whole.unwrap_or(folded.trim_end_matches('.')).to_owned();
-    for after_number in text.split(|letter: char| letter.is_ascii_digit()).skip(1) {
-        let unit = after_number.trim_start_matches([' ', '_']).split(|letter: char| !letter.is_alphabetic()).next();
-        key.extend(unit.is_some_and(is_mega).then_some('M'));
-    }
-    key
 }
 
 /// A sort key that puts `run2` before `run10`.

@@ -7,6 +7,7 @@ use loadsift_runtime::{Answer, Answers, Task};
 use serde::{Deserialize, Serialize};
 
 use super::spelling::Spellings;
+use crate::course::Course;
 use crate::error::{Cause, Error, Result};
 
 /// Numbers with more distinct values than this are never taken for classes.
@@ -17,7 +18,7 @@ pub(crate) const MOST_NUMBERED_CLASSES: usize = 10;
 pub struct Target {
     /// The name of its column.
     pub name: String,
-    /// One for each recording.
+    /// One for each recording. Where it varies through one, this is its mean: see [`Dataset::truth`](crate::Dataset::truth).
     pub values: Values,
 }
 
@@ -85,6 +86,8 @@ pub(crate) struct Label {
     pub text: String,
     /// Its value, or where it stands and why it has none.
     pub number: Result<f64, (String, Notice)>,
+    /// Where it varies, its course. The number is then its mean.
+    pub course: Option<Course>,
 }
 
 impl Label {
@@ -101,7 +104,16 @@ impl Label {
     pub fn of_text(text: &str, place: &str) -> Self {
         let no_number =
             || (place.to_owned(), format!("expected a number as the target, but found {}", quoted(text)).into());
-        Self { text: text.to_owned(), number: parse_number(text, None).filter(|n| n.is_finite()).ok_or_else(no_number) }
+        Self {
+            text: text.to_owned(),
+            number: parse_number(text, None).filter(|n| n.is_finite()).ok_or_else(no_number),
+            course: None,
+        }
+    }
+
+    pub fn of_course(course: Course, length: usize) -> Self {
+        let mean = course.mean(&(0..length), length);
+        Self { text: mean.to_string(), number: Ok(mean), course: (!course.is_constant()).then_some(course) }
     }
 }
 
@@ -160,5 +172,9 @@ fn infer(labels: &[&Label], distinct: usize) -> Task {
     let whole = numbers.iter().all(|number| number.fract() == 0.0);
     let few = distinct <= 2 || (distinct <= MOST_NUMBERED_CLASSES && recur && whole);
     let mostly_numbers = 5 * numbers.len() >= 4 * labels.len();
-    if mostly_numbers && !few { Task::Regress } else { Task::Classify }
+    if (mostly_numbers && !few) || labels.iter().any(|label| label.course.is_some()) {
+        Task::Regress
+    } else {
+        Task::Classify
+    }
 }

@@ -1,7 +1,5 @@
 //! Which channels of a file are offered to the gate.
 
-use loadsift_conventions::clock::same_rate;
-use loadsift_conventions::names::quoted;
 use loadsift_conventions::units::Heading;
 use loadsift_formats::{Channel, SignalFile};
 use loadsift_runtime::gate::{Binding, Gate, Order};
@@ -32,7 +30,6 @@ pub(crate) fn choose_channels(
         }
         None => Binding { places: columns, by_position: false },
     };
-    check_alike(&binding.places.iter().map(|&column| &file.channels[column]).collect::<Vec<_>>(), file.cut_short)?;
     Ok(binding)
 }
 
@@ -48,21 +45,4 @@ fn all_signals(file: &SignalFile) -> Result<Vec<usize>, Cause> {
     let mut variables: Vec<_> = columns.iter().filter_map(|&column| file.channels[column].variable.clone()).collect();
     variables.dedup();
     if variables.len() > 1 { Err(Cause::SeveralSignals(variables)) } else { Ok(columns) }
-}
-
-/// Channels of one recording were sampled together, though writing may have stopped between two of them.
-fn check_alike(channels: &[&Channel], cut_short: bool) -> Result<(), Cause> {
-    let first = channels.first().ok_or(Cause::NoSamples)?;
-    let is_unlike = |other: &&&Channel| {
-        (other.samples.len() != first.samples.len() && !cut_short)
-            || first.sample_rate.zip(other.sample_rate).is_some_and(|(a, b)| !same_rate(a, b))
-    };
-    let describe = |channel: &Channel| {
-        let rate = channel.sample_rate.map(|rate| format!(" at {rate} Hz")).unwrap_or_default();
-        format!("{} has {} samples{rate}", quoted(&channel.name), channel.samples.len())
-    };
-    match channels.iter().find(is_unlike) {
-        Some(other) => Err(Cause::UnlikeChannels { first: describe(first), other: describe(other) }),
-        None => Ok(()),
-    }
 }

@@ -2,10 +2,12 @@
 
 use std::path::PathBuf;
 
+use loadsift_runtime::condition::Request;
 use loadsift_runtime::gate::Gate;
 use serde::{Deserialize, Serialize};
 
-use super::file::{FileSurvey, Surveyor};
+use super::file::FileSurvey;
+use super::load::Surveyor;
 use crate::clip::Contents;
 use crate::error::Result;
 use crate::find::Entry;
@@ -24,6 +26,7 @@ pub type Delegate<'a, E> = &'a dyn Fn(Vec<SurveyJob>) -> Result<Vec<SurveyReply>
 pub struct SurveyJob {
     files: Vec<ListedFile>,
     options: Options,
+    conditions: Vec<Request>,
     purpose: Purpose,
     target: Option<String>,
     gate: Option<Gate>,
@@ -48,7 +51,13 @@ pub(super) fn of(surveyor: &Surveyor, origins: &[(Contents, Vec<usize>)]) -> Opt
     for (contents, indices) in origins {
         let Contents::File(path) = contents else { return None };
         let bytes = path.metadata().ok().filter(|file| file.is_file())?.len();
-        let entry = |&index: &usize| Entry { path: Some(path.clone()), ..surveyor.entries[index].clone() };
+        let absolute = |path: &PathBuf| path.canonicalize().unwrap_or_else(|_| path.clone());
+        let entry = |&index: &usize| {
+            let entry = surveyor.entries[index].clone();
+            let (companions, label_file) =
+                (entry.companions.iter().map(absolute).collect(), entry.label_file.as_ref().map(absolute));
+            Entry { path: Some(path.clone()), companions, label_file, ..entry }
+        };
         let entries = indices.iter().map(entry).collect();
         files.push((ListedFile { path: path.clone(), entries, indices: indices.clone() }, bytes));
     }
@@ -58,9 +67,16 @@ pub(super) fn of(surveyor: &Surveyor, origins: &[(Contents, Vec<usize>)]) -> Opt
         match jobs.last_mut() {
             Some(job) if held < enough => job.files.push(file),
             _ => {
-                let Surveyor { options, purpose, target, gate, .. } = surveyor;
+                let Surveyor { options, conditions, purpose, target, gate, .. } = surveyor;
                 let (options, target) = ((*options).clone(), target.map(str::to_owned));
-                jobs.push(SurveyJob { files: vec![file], options, purpose: *purpose, target, gate: gate.clone() });
+                jobs.push(SurveyJob {
+                    files: vec![file],
+                    options,
+                    conditions: conditions.to_vec(),
+                    purpose: *purpose,
+                    target,
+                    gate: gate.clone(),
+                });
                 held = 0;
             }
         }
@@ -72,10 +88,10 @@ pub(super) fn of(surveyor: &Surveyor, origins: &[(Contents, Vec<usize>)]) -> Opt
 impl SurveyJob {
     /// Does the job. Its first refusal is its error.
     pub fn run(&self) -> Result<SurveyReply> {
-        let Self { options, purpose, target, gate, .. } = self;
+        let Self { options, conditions, purpose, target, gate, .. } = self;
         let survey = |ListedFile { path, entries, indices }: &ListedFile| {
             let (target, gate) = (target.as_deref(), gate.clone());
-            let surveyor = Surveyor { entries, options, purpose: *purpose, target, gate };
+            let surveyor = Surveyor { entries, conditions, options, purpose: *purpose, target, gate };
             let mut part = surveyor.survey(Contents::File(path.clone()), &(0..entries.len()).collect::<Vec<_>>());
             if !part.refusals.is_empty() {
                 return Err(part.refusals.remove(0));

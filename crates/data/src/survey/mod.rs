@@ -1,10 +1,12 @@
 //! Reads every recording of a data set once, and notes all that is needed to know of it without its samples.
 
+mod align;
 mod channels;
-mod drift;
 mod file;
 mod jobs;
+mod load;
 mod log;
+mod look;
 pub(crate) mod rates;
 mod rows;
 mod stretch;
@@ -12,12 +14,15 @@ mod stretch;
 use std::sync::Arc;
 
 use loadsift_conventions::Notice;
+use loadsift_runtime::condition::Request;
 use rayon::prelude::*;
 
 pub(crate) use self::channels::{choose_channels, headings};
-pub(crate) use self::file::Seen;
-use self::file::{FileSurvey, Surveyor};
+use self::file::FileSurvey;
 pub use self::jobs::{Delegate, SurveyJob, SurveyReply};
+use self::load::Surveyor;
+use self::log::{Claim, shared_labels};
+pub(crate) use self::look::Seen;
 pub use self::rates::apply_rates;
 use crate::clip::Contents;
 use crate::error::Error;
@@ -39,6 +44,7 @@ pub(crate) struct Survey {
     /// Why each of the recordings that are not among `seen` was refused, in their order.
     pub refusals: Vec<Error>,
     kept_bytes: usize,
+    claims: Vec<Claim>,
 }
 
 /// What is to be surveyed, and how.
@@ -47,6 +53,7 @@ pub(crate) struct Brief<'a> {
     /// The samples of each entry that has no path, in order.
     pub held: Vec<Contents>,
     pub target: Option<&'a str>,
+    pub conditions: &'a [Request],
     pub options: &'a Options,
     pub purpose: Purpose,
     /// Whether to go on after a refusal.
@@ -55,9 +62,10 @@ pub(crate) struct Brief<'a> {
 
 /// With a `delegate`, only the first file is read here, for the channels that the others must match.
 pub(crate) fn survey<E>(brief: Brief, delegate: Option<Delegate<E>>) -> Result<Survey, E> {
-    let Brief { entries, held, target, options, purpose, is_patient } = brief;
+    let Brief { entries, held, target, conditions, options, purpose, is_patient } = brief;
     let gate = options.expect.as_ref().map(|model| model.gate.clone());
-    let mut surveyor = Surveyor { entries, options, purpose, target: target.or(options.wanted_target(purpose)), gate };
+    let mut surveyor =
+        Surveyor { entries, conditions, options, purpose, target: target.or(options.wanted_target(purpose)), gate };
     let mut origins = origins(entries, held);
     let (mut all, is_only_file) = (Survey::default(), origins.len() == 1);
     let must_stop = |all: &Survey| !is_patient && !all.refusals.is_empty();
@@ -88,6 +96,7 @@ pub(crate) fn survey<E>(brief: Brief, delegate: Option<Delegate<E>>) -> Result<S
         surveys.into_iter().for_each(|one| all.absorb(one, is_only_file));
     }
     all.seen.sort_by_key(|seen| seen.entry);
+    all.refusals.extend(shared_labels(&mut all.claims));
     Ok(all)
 }
 
@@ -97,7 +106,7 @@ fn origins(entries: &[Entry], held: Vec<Contents>) -> Vec<(Contents, Vec<usize>)
     let identity = |(index, entry): (usize, &Entry)| {
         let path = entry.path.as_ref().map(|path| path.canonicalize().unwrap_or_else(|_| path.clone()));
         let is_own = entry.given_alone || path.is_none();
-        (path, is_own.then_some(index))
+        (path, (entry.companions.clone(), is_own.then_some(index)))
     };
     let mut held = held.into_iter();
     let origin =
@@ -119,6 +128,7 @@ impl Survey {
         }
         part.seen.iter_mut().for_each(|seen| seen.recording.locator.source = self.sources.len());
         self.sources.push(source);
+        self.claims.append(&mut part.claims);
         self.seen.append(&mut part.seen);
         self.notices.extend(part.notices.into_iter().map(|notice| (part.name.clone(), notice)));
         self.targets.extend(part.target.map(|target| (part.name, target)));

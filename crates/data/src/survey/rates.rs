@@ -5,7 +5,7 @@
 
 use std::path::Path;
 
-use loadsift_conventions::clock::{Clock, same_rate};
+use loadsift_conventions::clock::{Clock, is_near, same_rate};
 use loadsift_conventions::{Notice, Setting};
 use loadsift_formats::{Channel, SignalFile};
 
@@ -49,9 +49,15 @@ pub(super) fn clock(file: &SignalFile, channel: &Channel, rate: Option<f64>, opt
     }
 }
 
-/// The rate to which the options have a recording at `rate` converted, if they do.
-pub(super) fn conversion(rate: f64, options: &Options) -> Result<Option<f64>, Cause> {
-    let Some(to) = options.common_rate().filter(|&to| options.resample.is_some() && !same_rate(rate, to)) else {
+/// Whether a channel's `rate` was measured from its timestamps, and not stated.
+pub(super) fn is_timed(file: &SignalFile, channel: &Channel, rate: f64, options: &Options) -> bool {
+    !options.ignore_time && file.timing_of(channel).is_some_and(|timing| timing.clock.rate() == rate)
+}
+
+/// The rate to which a recording at `rate` is converted, if the options or its timestamps allow that.
+pub(super) fn conversion(rate: f64, is_timed: bool, options: &Options) -> Result<Option<f64>, Cause> {
+    let is_allowed = |to: f64| options.resamples() || (is_timed && is_near(rate, to));
+    let Some(to) = options.common_rate().filter(|&to| is_allowed(to) && !same_rate(rate, to)) else {
         return Ok(None);
     };
     let (least, most) = (rate / MOST_DECIMATION, rate * MOST_INTERPOLATION);
@@ -73,7 +79,7 @@ pub fn apply_rates(path: &Path, file: &mut SignalFile, options: &Options) -> Res
         channel.sample_rate = rate;
         if options.resample.is_some() {
             let from = rate.ok_or(Cause::NoRate)?;
-            if let Some(to) = conversion(from, options)? {
+            if let Some(to) = conversion(from, false, options)? {
                 channel.samples = loadsift_signal::resample(&channel.samples, from, to)?;
                 channel.sample_rate = Some(to);
             }

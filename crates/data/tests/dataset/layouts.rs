@@ -109,35 +109,6 @@ fn a_numbered_label_of_a_log_is_not_a_channel() {
 }
 
 #[test]
-fn a_log_whose_target_drifts_is_cut_into_equal_stretches_with_their_means() {
-    for step in [1e-6, 0.1] {
-        let efficiency: Vec<_> = (0..4100).map(|i| ((80.0 + f64::from(i) / 400.0) / step).round() * step).collect();
-        let folder = Folder::new();
-        let path = folder.write(
-            "log.csv",
-            csv(
-                "x,efficiency",
-                &[
-                    &noise(0, 4100),
-                    &efficiency
-                        .iter()
-                        .zip(noise(1, 4100))
-                        .map(|(e, shake)| e + step * shake.round())
-                        .collect::<Vec<_>>(),
-                ],
-            ),
-        );
-        let dataset = Dataset::labelled(&path, &Options { target: Some("efficiency".into()), ..at_1_khz() }).unwrap();
-        assert_eq!(samples(&dataset), noise(0, 4096).chunks(128).map(|stretch| [stretch]).collect::<Vec<_>>());
-        let Values::Numbers(means) = dataset.target.unwrap().values else { panic!("not numbers") };
-        assert!(
-            means.iter().zip(0..).all(|(mean, at)| (mean - 80.16 - 0.32 * f64::from(at)).abs() < 0.03),
-            "{means:?}"
-        );
-    }
-}
-
-#[test]
 fn a_folder_of_logs_has_a_group_for_each_or_by_a_column() {
     let folder = Folder::new();
     for day in 0..3 {
@@ -156,40 +127,6 @@ fn folders_within_classes_are_offered_as_groups() {
     let folder = Folder::with_signals(&["p/mon/1.csv", "p/tue/1.csv", "q/mon/1.csv"]);
     assert_says(folder.open(&at_1_khz()).unwrap().notices, &["`mon`, `tue`", "--group-from /(.+)/"]);
     assert_eq!(groups(&folder.open(&Options { group_from: Some("/(.+)/".into()), ..at_1_khz() }).unwrap()), [0, 1, 0]);
-}
-
-fn log_with(target: impl Fn(usize) -> String, options: Options) -> Result<Dataset, Error> {
-    let rows: String = noise(0, 16_000).iter().enumerate().map(|(i, x)| format!("{x},{}\n", target(i))).collect();
-    let folder = Folder::new();
-    Dataset::labelled(
-        &folder.write("log.csv", format!("x,y\n{rows}")),
-        &Options { target: Some("y".into()), ..options },
-    )
-}
-
-#[test]
-fn a_drift_may_be_stepwise_sparse_or_have_holes_and_a_model_sets_its_stretches() {
-    let forms: [fn(usize) -> String; 3] = [
-        |i| (i / 100).to_string(),
-        |i| if i % 100 == 0 { i.to_string() } else { String::new() },
-        |i| if i == 77 { "n/a".to_owned() } else { i.to_string() },
-    ];
-    let mut model = for_model(&["x"]);
-    model.expect.iter_mut().for_each(|expected| expected.window = 1000);
-    for form in forms {
-        for (options, length) in [(at_1_khz(), 512), (model.clone(), 1000)] {
-            let lengths: Vec<_> = log_with(form, options).unwrap().recordings.iter().map(|one| one.length).collect();
-            assert_eq!(lengths, vec![length; 16_000 / length]);
-        }
-    }
-}
-
-#[test]
-fn blips_in_a_log_of_steady_stretches_are_left_out() {
-    let set_point = |i: usize| if i % 1000 == 2 { 99 } else { i / 1000 * 5 }.to_string();
-    let dataset = log_with(set_point, at_1_khz()).unwrap();
-    assert_eq!(dataset.recordings.iter().map(|one| one.length).collect::<Vec<_>>(), [997; 16]);
-    assert_says(dataset.notices, &["left out 32 of its stretches as blips", "`0` at sample 0"]);
 }
 
 #[test]

@@ -3,10 +3,15 @@
 mod channels;
 mod checks;
 mod clocks;
+mod conditions;
 mod layouts;
 mod loading;
+mod logs;
 mod manifests;
+mod names;
+mod rates;
 mod real;
+mod references;
 
 use std::fs;
 use std::path::PathBuf;
@@ -73,8 +78,15 @@ fn at_1_khz() -> Options {
 
 fn for_model(channels: &[&str]) -> Options {
     let (channels, units) = channels.iter().map(|name| (name.to_string(), None)).unzip();
-    let gate = Gate { channels, units, sample_rate: Some(1000.0), owner: "the model".to_owned() };
-    let expect = Expected { gate, window: 32, target: "efficiency".to_owned(), answers: Answers::Numbers };
+    let gate =
+        Gate { channels, units, sample_rate: Some(1000.0), slower_rates: Vec::new(), owner: "the model".to_owned() };
+    let expect = Expected {
+        gate,
+        target: "efficiency".to_owned(),
+        answers: Answers::Numbers,
+        conditions: Vec::new(),
+        resamples: false,
+    };
     Options { expect: Some(expect), ..at_1_khz() }
 }
 
@@ -86,6 +98,15 @@ fn samples(dataset: &Dataset) -> Vec<Vec<Vec<f64>>> {
 fn labels(dataset: &Dataset) -> Vec<&str> {
     let Values::Classes { names, labels } = &dataset.target.as_ref().unwrap().values else { panic!("not classes") };
     labels.iter().map(|&label| names[label].as_str()).collect()
+}
+
+/// The first sample and the length of each recording.
+fn spans(dataset: &Dataset) -> Vec<(usize, usize)> {
+    dataset.recordings.iter().map(|recording| (recording.start, recording.length)).collect()
+}
+
+fn mean_target(dataset: &Dataset, recording: usize, span: std::ops::Range<usize>) -> f64 {
+    dataset.truth(recording, &span).unwrap().number().unwrap()
 }
 
 fn groups(dataset: &Dataset) -> Vec<usize> {

@@ -51,7 +51,10 @@ pub(super) fn sound_recordings(dataset: &Dataset) -> Vec<usize> {
         let first_sound = gaps.map(|(_, next)| next).filter(|&next| 2 * next < members.len()).last();
         members.split_off(first_sound.unwrap_or(0))
     };
-    let mut sound: Vec<usize> = by_class(dataset).flat_map(of_class).collect();
+    // A slip of the hand in a log's label is a class of one short stretch.
+    let of_all = if dataset.is_log { of_class((0..lengths.len()).collect()) } else { Vec::new() };
+    let is_slip = |class: &Vec<usize>| dataset.is_log && matches!(class[..], [only] if !of_all.contains(&only));
+    let mut sound: Vec<usize> = by_class(dataset).filter(|class| !is_slip(class)).flat_map(of_class).collect();
     sound.sort_by_key(length);
     sound
 }

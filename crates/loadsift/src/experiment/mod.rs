@@ -51,7 +51,7 @@ pub(crate) fn plan_features(
     // Channels are screened by their target.
     let mut recipe = recipe.clone();
     recipe.candidates.iter_mut().for_each(|candidate| candidate.view.max_channels = usize::MAX);
-    let plan = TrainingPlan::new(trainer.dataset, &recipe, &trainer.options, 1)?;
+    let plan = TrainingPlan::new(trainer.dataset, &recipe, &trainer.options, None)?;
     let unused = crate::extraction::caveat_on_unused(plan.windowing, trainer.dataset).map(Notice::new);
     Ok((plan.windows, plan.specs, plan.notices.into_iter().chain(unused).collect()))
 }
@@ -62,10 +62,14 @@ impl<'a> Experiment<'a> {
             Values::Classes { names, labels } => Target::Classes { labels: labels.clone(), count: names.len() },
             Values::Numbers(values) => Target::Numbers(values.clone()),
         };
-        let plan = TrainingPlan::new(trainer.dataset, recipe, &trainer.options, by_recording.outputs())?;
+        let plan = TrainingPlan::new(trainer.dataset, recipe, &trainer.options, Some(by_recording.outputs()))?;
         let recordings: Vec<usize> = plan.windows.iter().map(|window| window.recording).collect();
         let groups = recordings.iter().map(|&recording| trainer.dataset.recordings[recording].group).collect();
-        let labels = WindowLabels { target: by_recording.take(&recordings), groups, recordings };
+        let is_by_window = trainer.dataset.has_varying_target();
+        let mean = |window: &Window| trainer.dataset.truth(window.recording, &window.span)?.number();
+        let means = plan.windows.iter().map(mean).collect::<Option<_>>().filter(|_| is_by_window);
+        let target = means.map_or_else(|| by_recording.take(&recordings), Target::Numbers);
+        let labels = WindowLabels { target, groups, recordings, overlap: plan.overlap, is_by_window };
         Ok(Self { trainer, recipe: recipe.clone(), sets: vec![None; plan.specs.len()], plan, labels })
     }
 

@@ -8,7 +8,7 @@ use loadsift_data::Dataset;
 use loadsift_learn::Stages;
 use loadsift_runtime::Windowing;
 
-use super::lengths::tie_to_target;
+use super::lengths::{by_class, tie_to_target};
 use super::window_choice;
 use crate::error::Result;
 use crate::extraction::{FeatureSpec, Window, caveat_on_unused, window_count};
@@ -22,10 +22,15 @@ const MAX_VALUES: usize = 50_000_000;
 /// The most that any recipe may: 8 GB.
 const ABSURD_VALUES: usize = 1_000_000_000;
 
+/// Logs give as many windows as this many recordings would, however few their stretches are.
+const CLIPS_IN_A_LOG: usize = 150;
+
 #[derive(Clone)]
 pub(crate) struct TrainingPlan {
     pub windowing: Windowing,
     pub windows: Vec<Window>,
+    /// The most windows that share samples with one that follows them.
+    pub overlap: usize,
     pub specs: Vec<FeatureSpec>,
     /// Each candidate's index into `specs`, and its stages.
     pub candidates: Vec<(usize, Stages)>,
@@ -38,18 +43,44 @@ pub(crate) struct TrainingPlan {
     pub reads_unsampled_pieces: bool,
 }
 
+/// The windows to learn from, and their overlap.
+fn choose_windows(
+    dataset: &Dataset,
+    recipe: &Recipe,
+    windowing: Windowing,
+    may_overlap: bool,
+    notices: &mut Vec<Notice>,
+) -> (Vec<Window>, usize) {
+    let held = dataset.recordings.iter().map(|recording| window_count(windowing, recording)).sum::<usize>();
+    if let (Windowing::Fixed { length }, true) = (windowing, dataset.is_log) {
+        let wanted = recipe
+            .window
+            .total
+            .min(recipe.window.per_recording.saturating_mul(dataset.recordings.len().max(CLIPS_IN_A_LOG)));
+        let classes: Vec<_> = by_class(dataset).collect();
+        let (windows, overlap) = match may_overlap {
+            true => Window::along_logs(dataset, &classes, length, wanted),
+            false => (Window::spread(dataset, windowing, (wanted / dataset.recordings.len()).max(1)), 0),
+        };
+        notices.extend((windows.len() < held).then(|| format!("took {} of the {held} windows", windows.len()).into()));
+        return (windows, overlap);
+    }
+    let per_recording = recipe.window.per_recording.min(recipe.window.total / dataset.recordings.len()).max(1);
+    let windows = Window::spread(dataset, windowing, per_recording);
+    if windows.len() < held {
+        let taken = windows.len();
+        notices.push(format!("took at most {per_recording} windows from each recording: {taken} of {held}").into());
+    }
+    (windows, 0)
+}
+
 impl TrainingPlan {
-    /// `outputs` is the number of classes, or 1.
-    pub fn new(dataset: &Dataset, recipe: &Recipe, options: &Options, outputs: usize) -> Result<Self> {
+    /// `outputs` is the number of classes, or 1. It is `None` for a table of features, whose rows must not overlap.
+    pub fn new(dataset: &Dataset, recipe: &Recipe, options: &Options, outputs: Option<usize>) -> Result<Self> {
+        let (is_for_training, outputs) = (outputs.is_some(), outputs.unwrap_or(1));
         let (windowing, notice) = window_choice::choose(dataset, recipe, options.window)?;
         let mut notices = Vec::from_iter(notice.map(Notice::new));
-        let per_recording = recipe.window.per_recording.min(recipe.window.total / dataset.recordings.len()).max(1);
-        let windows = Window::spread(dataset, windowing, per_recording);
-        let held = dataset.recordings.iter().map(|recording| window_count(windowing, recording)).sum::<usize>();
-        if windows.len() < held {
-            let taken = windows.len();
-            notices.push(format!("took at most {per_recording} windows from each recording: {taken} of {held}").into());
-        }
+        let (windows, overlap) = choose_windows(dataset, recipe, windowing, is_for_training, &mut notices);
         if windows.len() > recipe.search.max_rows {
             notices.push(
                 format!("each search sees at most {} of the {} windows", recipe.search.max_rows, windows.len()).into(),
@@ -68,6 +99,7 @@ impl TrainingPlan {
         let mut plan = Self {
             windowing,
             windows,
+            overlap,
             specs: Vec::new(),
             candidates: Vec::new(),
             extrapolating: Vec::new(),

@@ -3,7 +3,8 @@
 use std::time::Instant;
 
 use loadsift_data::Values;
-use loadsift_learn::{Fold, Matrix};
+use loadsift_learn::{Fold, Matrix, Target};
+use loadsift_runtime::Answer;
 use rayon::prelude::*;
 
 use super::decisions::Decisions;
@@ -82,7 +83,11 @@ pub(super) fn score(trainer: &Trainer, labels: &WindowLabels, split: &Split, out
         };
         let prediction = decisions.of(&rows);
         let windows = rows.iter().map(|&row| decisions.of(&[row])).collect();
-        Judged { case: Case { name, group, truth: values.truth(index), prediction }, windows }
+        let truth = match &labels.target {
+            Target::Numbers(numbers) => Answer::Number(numbers[rows[0]]),
+            Target::Classes { .. } => values.truth(index),
+        };
+        Judged { case: Case { name, group, truth, prediction }, windows }
     };
     let cases = split.cases(labels);
     let time_blocks =

@@ -11,6 +11,8 @@ use crate::split::LEAST_FOR_BLOCKS;
 
 /// The fewest windows for which a longer window is preferred to a shorter one.
 const ENOUGH_IN_ALL: usize = 30;
+/// The same where the target varies within recordings, since a long window would average that away.
+const ENOUGH_FOR_A_COURSE: usize = 300;
 /// The same, for a class that must be scored on blocks of time: five blocks, with room for the gaps.
 const ENOUGH_FOR_BLOCKS: usize = 20;
 /// A recipe's shortest length is not halved below this.
@@ -50,7 +52,8 @@ pub(super) fn choose(dataset: &Dataset, recipe: &Recipe, cap: Option<Length>) ->
     };
     let fixed = lengths.iter().filter(|&&length| fits(length)).map(|&length| Windowing::Fixed { length });
     let options: Vec<_> = stand_in.into_iter().chain(fixed).collect();
-    let ample = options.iter().find(|&&option| gives(dataset, option, ENOUGH_IN_ALL, ENOUGH_FOR_BLOCKS));
+    let enough = if dataset.has_varying_target() { ENOUGH_FOR_A_COURSE } else { ENOUGH_IN_ALL };
+    let ample = options.iter().find(|&&option| gives(dataset, option, enough, ENOUGH_FOR_BLOCKS));
     let mut chosen = *ample.unwrap_or(&options[options.len() - 1]);
     if is_flexible {
         let halves = std::iter::successors(Some(chosen.shortest() / 2), |length| Some(length / 2));

@@ -30,7 +30,7 @@ impl Sampler {
     }
 
     pub fn width(&self) -> usize {
-        self.extractor.extractor.width()
+        self.extractor.width()
     }
 
     /// Rough nanoseconds for one window.
@@ -89,6 +89,7 @@ pub(super) fn digests(
 ) -> Result<Vec<Digest>> {
     dataset.map(&(0..dataset.recordings.len()).collect::<Vec<_>>(), |recording, channels| {
         observer.check()?;
+        let channels = &channels[..dataset.channels.len()];
         let own = windows[Window::of_recording(windows, recording)].iter();
         let levels = own.map(|window| BandLevels::of(&cut(channels, &window.span), windowing));
         Ok((fingerprint(channels), levels.collect::<Result<_, _>>()?))

@@ -85,7 +85,7 @@ impl FeatureSpec {
             extractor = extractor.reading_only(&read, dataset.channels.len())?;
         }
         Ok(Sampler {
-            extractor: WindowExtractor { extractor, pieces: self.pieces },
+            extractor: WindowExtractor { extractor, pieces: self.pieces, conditions: dataset.conditions.clone() },
             rows_per_window: self.rows_per_window,
         })
     }

@@ -8,6 +8,11 @@ use loadsift_runtime::Windowing;
 use loadsift_runtime::window::evenly;
 use serde::{Deserialize, Serialize};
 
+/// A sample of a log lies in at most this many training windows. More tell nothing new.
+const MOST_LAYERS: usize = 4;
+/// A class with fewer windows has none to spare for the wider gaps that overlap needs between blocks of time.
+const FEWEST_TO_OVERLAP: usize = 20;
+
 /// One window of a data set.
 #[derive(Clone, Debug, Deserialize, Eq, PartialEq, Serialize)]
 pub struct Window {
@@ -33,6 +38,38 @@ impl Window {
             windows.extend(taken.map(|at| Self { recording: index, span: spans[at].clone() }));
         }
         windows
+    }
+
+    /// About `wanted` windows of `length` from the stretches of logs, shared evenly between the `classes`. Where a
+    /// class holds fewer, they overlap. Also gives the most that share samples with the one after them.
+    pub(crate) fn along_logs(
+        dataset: &Dataset,
+        classes: &[Vec<usize>],
+        length: usize,
+        wanted: usize,
+    ) -> (Vec<Self>, usize) {
+        let (mut windows, mut overlap) = (Vec::new(), 0);
+        for class in classes {
+            let held: usize =
+                class.iter().map(|&at| window_count(Windowing::Fixed { length }, &dataset.recordings[at])).sum();
+            let share = wanted.div_ceil(classes.len());
+            let layers = if held < FEWEST_TO_OVERLAP { 1 } else { (share / held).clamp(1, MOST_LAYERS) };
+            let hop = length.div_ceil(layers);
+            let of_recording = |&recording: &usize| {
+                let own = &dataset.recordings[recording];
+                let starts =
+                    |stretch: Range<usize>| (stretch.start..(stretch.end + 1).saturating_sub(length)).step_by(hop);
+                own.clock
+                    .stretches(own.length)
+                    .flat_map(starts)
+                    .map(move |start| Self { recording, span: start..start + length })
+            };
+            let all: Vec<Self> = class.iter().flat_map(of_recording).collect();
+            windows.extend(evenly(all.len(), share).map(|at| all[at].clone()));
+            overlap = overlap.max(layers - 1);
+        }
+        windows.sort_by_key(|window| (window.recording, window.span.start));
+        (windows, overlap)
     }
 }
 

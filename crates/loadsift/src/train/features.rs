@@ -39,7 +39,9 @@ impl Trainer<'_> {
         let mut columns = Vec::new();
         for (number, set) in (1..).zip(&sets) {
             let name = |name: String| if sets.len() == 1 { name } else { format!("{name} (set {number})") };
-            columns.extend(set.sampler.extractor.extractor.columns().into_iter().map(|column| name(column.name)));
+            columns.extend(
+                set.sampler.extractor.columns(self.dataset.channels.len()).into_iter().map(|column| name(column.name)),
+            );
         }
         let mut values = Matrix::zeros(windows.len(), columns.len());
         for row in 0..windows.len() {

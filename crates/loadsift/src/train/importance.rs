@@ -19,13 +19,16 @@ const BANDS: i32 = 7;
 pub(super) fn importance(experiment: &Experiment, fit: &Fit) -> Result<(Vec<ChannelShare>, Vec<BandShare>)> {
     let dataset = experiment.trainer().dataset;
     let windows: Vec<usize> = evenly(experiment.windows().len(), WINDOWS).collect();
-    let count = dataset.channels.len();
+    let count = dataset.channels.len() + dataset.conditions.len();
     let tops: Vec<f64> = (0..BANDS).map(|band| dataset.sample_rate * 2f64.powi(band - BANDS)).collect();
     let octave = |(low, high): (f64, f64)| tops[..tops.len() - 1].partition_point(|&top| top <= (low + high) / 2.0);
     // Parts are numbered: the channels, then "between channels", then the octaves.
     let parts_of =
         |column: &Column| [Some(column.channel.unwrap_or(count)), column.band_hz.map(|band| count + 1 + octave(band))];
-    let moves = fit.members.par_iter().map(|member| reliance(member, &windows, count + 1 + tops.len(), parts_of));
+    let moves = fit
+        .members
+        .par_iter()
+        .map(|member| reliance(member, &windows, dataset.channels.len(), count + 1 + tops.len(), parts_of));
     let moves = moves.collect::<Result<Vec<_>>>()?;
     let shares = |parts: std::ops::Range<usize>| {
         let sums: Vec<f64> = parts.map(|part| moves.iter().map(|moves| moves[part]).sum()).collect();
@@ -34,8 +37,8 @@ pub(super) fn importance(experiment: &Experiment, fit: &Fit) -> Result<(Vec<Chan
     };
 
     let by_channel = shares(0..count + 1);
-    let names =
-        dataset.channels.iter().map(String::as_str).chain((by_channel[count] > 0.0).then_some("between channels"));
+    let inputs = dataset.channels.iter().chain(dataset.conditions.iter().map(|condition| &condition.name));
+    let names = inputs.map(String::as_str).chain((by_channel[count] > 0.0).then_some("between channels"));
     let channels = names.zip(by_channel.iter()).map(|(name, &share)| ChannelShare { channel: name.to_owned(), share });
     let by_band = shares(count + 1..count + 1 + tops.len());
     let bottoms = std::iter::once(0.0).chain(tops.iter().copied());
@@ -49,13 +52,14 @@ pub(super) fn importance(experiment: &Experiment, fit: &Fit) -> Result<(Vec<Chan
 fn reliance(
     member: &FittedMember,
     windows: &[usize],
+    channels: usize,
     parts: usize,
     parts_of: impl Fn(&Column) -> [Option<usize>; 2],
 ) -> Result<Vec<f64>> {
     let set = &member.set;
     let first_pieces: Vec<usize> = windows.iter().map(|window| window * set.rows_per_window()).collect();
     let features = set.values.take_rows(&first_pieces);
-    let columns: Vec<_> = set.sampler.extractor.extractor.columns().iter().map(parts_of).collect();
+    let columns: Vec<_> = set.sampler.extractor.columns(channels).iter().map(parts_of).collect();
     let before = member.pipeline.predict(&features)?;
     let moved = |part: usize| {
         let swapped: Vec<usize> = (0..columns.len()).filter(|&column| columns[column].contains(&Some(part))).collect();

@@ -5,6 +5,7 @@ mod auto;
 #[path = "../clips/mod.rs"]
 mod clips;
 mod doubt;
+mod field;
 mod honesty;
 mod machines;
 mod model_file;

@@ -2,7 +2,6 @@
 
 use super::fault::Fault;
 use super::timekeeper::{Stamps, Timekeeper};
-use crate::about::About;
 use crate::error::Result;
 use crate::model::Model;
 use crate::verdict::Verdict;
@@ -55,9 +54,8 @@ pub(super) struct Cutter {
 
 impl Cutter {
     /// A model of whole recordings gets windows of the median length.
-    pub fn new(about: &About, hop: usize) -> Self {
-        let (window, rate, held) = (about.window, about.sample_rate, vec![Vec::new(); about.channels.len()]);
-        let timekeeper = Timekeeper::new(rate, window.shortest());
+    pub fn new(window: Windowing, rate: f64, channels: usize, hop: usize) -> Self {
+        let (held, timekeeper) = (vec![Vec::new(); channels], Timekeeper::new(rate, window.shortest()));
         Self { window, rate, hop, held, timekeeper, unwanted: 0, position: 0, missing: 0 }
     }
 

@@ -6,8 +6,10 @@ use std::time::Duration;
 
 use loadsift_conventions::clock::Clock;
 
+use super::adapter::Adapter;
 use super::cutter::{Cutter, Event};
 use super::fault::Fault;
+use super::hold::Holder;
 use super::settings::Settings;
 use super::timekeeper::Stamps;
 use crate::about::About;
@@ -18,7 +20,9 @@ use crate::window::cut;
 /// Some samples of a stream.
 #[derive(Clone, Copy, Debug)]
 pub struct Block<'a> {
-    /// One slice for each of the model's channels. A NaN or an infinity is a gap of one sample.
+    /// One slice for each of the [gate's](Feed::gate) channels. A NaN or an infinity is a gap of one sample.
+    ///
+    /// A slower channel or a condition may have fewer values, which are spread evenly over the block.
     pub channels: &'a [&'a [f64]],
     /// Their times, if the sender gives them.
     pub stamps: Option<Stamps<'a>>,
@@ -46,7 +50,8 @@ pub enum Place {
 /// Turns the blocks of one sensor into windows.
 #[derive(Clone, Debug)]
 pub struct Feed {
-    gate: Gate,
+    adapter: Adapter,
+    holder: Holder,
     cutter: Cutter,
     timeout: Duration,
     /// The place of the last block, and since when the next has been awaited.
@@ -85,17 +90,29 @@ pub fn blocks_of<E>(
 impl Feed {
     /// A feed for the model that `about` describes.
     pub fn new(about: &About, settings: &Settings) -> Result<Self> {
-        let (cutter, timeout) = (Cutter::new(about, settings.hop(about)?), settings.timeout(about)?);
-        Ok(Self { gate: about.gate(), cutter, timeout, last: None, interrupted: false, received: 0 })
+        let (adapter, timeout) = (Adapter::new(about, settings)?, settings.timeout(about)?);
+        let hop = adapter.in_stream_samples(settings.hop(about)?);
+        let cutter = Cutter::new(adapter.window, adapter.rate, adapter.gate.channels.len(), hop);
+        Ok(Self {
+            holder: adapter.holder(about),
+            adapter,
+            cutter,
+            timeout,
+            last: None,
+            interrupted: false,
+            received: 0,
+        })
     }
 
     /// What a block's channels must be.
     pub fn gate(&self) -> &Gate {
-        &self.gate
+        &self.adapter.gate
     }
 
     /// Takes a block that arrived at `now`, and tells `each` of its windows and faults.
     pub fn push(&mut self, block: Block, now: Duration, mut each: impl FnMut(Event)) -> Result<()> {
+        let filled = self.holder.fill(block.channels);
+        let block = Block { channels: &filled.iter().map(|samples| &samples[..]).collect::<Vec<_>>(), ..block };
         let length = self.check(&block).inspect_err(|_| self.interrupt())?;
         if length == 0 && block.place == Place::Unknown {
             return Ok(());
@@ -109,11 +126,19 @@ impl Feed {
         }
         (self.last, self.interrupted) = (Some((block.place, now)), false);
         self.received += length as u64;
-        if block.is_whole {
-            return self.cutter.push_whole(block.channels, block.stamps, &mut each);
+        let mut outcome = Ok(());
+        let mut pass_on = |event| match event {
+            Event::Window(frame) => match self.adapter.convert(frame) {
+                Ok(frame) => each(Event::Window(frame)),
+                Err(error) => outcome = Err(error),
+            },
+            fault => each(fault),
+        };
+        match block.is_whole {
+            true => self.cutter.push_whole(block.channels, block.stamps, &mut pass_on)?,
+            false => self.cutter.push(block.channels, block.stamps, &mut pass_on),
         }
-        self.cutter.push(block.channels, block.stamps, &mut each);
-        Ok(())
+        outcome
     }
 
     /// Says that the receiver was busy until `now`, which is not the sensor's silence.
@@ -154,10 +179,10 @@ impl Feed {
     }
 
     fn check(&self, block: &Block) -> Result<usize> {
-        let length = self.gate.check_block(block.channels)?;
+        let length = self.gate().check_block(block.channels)?;
         match block.stamps.map(|stamps| stamps.values.len()) {
             Some(stamps) if stamps != length => Err(Error::UnevenChannels {
-                names: vec!["time".to_owned(), self.gate.channels[0].clone()],
+                names: vec!["time".to_owned(), self.gate().channels[0].clone()],
                 lengths: vec![stamps, length],
             }),
             _ => Ok(length),

@@ -23,10 +23,12 @@
 //! A program that receives on one thread and judges on another uses the parts: a [`Feed`] makes [`Frame`]s, and a
 //! [`Debouncer`] turns their verdicts into updates.
 
+mod adapter;
 mod cutter;
 mod debounce;
 mod fault;
 mod feed;
+mod hold;
 mod settings;
 mod stream;
 mod timekeeper;

@@ -23,6 +23,12 @@ pub struct Settings {
     pub deadband: Option<f64>,
     /// The silence after which a sensor is taken to be gone. By default 5 s, or two windows or hops if that is more.
     pub timeout: Option<Duration>,
+    /// The stream's rate, where that is not the model's. Only a model that [resamples](About::resamples) takes another.
+    pub sample_rate: Option<f64>,
+    /// The conditions that never change, as `speed=1200`. The stream must hold the others.
+    pub conditions: Vec<String>,
+    /// Whether the blocks come from a data set that was opened for the model, and so have all its inputs at its rate.
+    pub is_prepared: bool,
 }
 
 /// The step between windows: `256`, `"0.1s"` or `"50ms"`.

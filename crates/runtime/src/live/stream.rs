@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use loadsift_conventions::clock::Clock;
+use loadsift_conventions::clock::{Clock, same_rate};
 use rayon::prelude::*;
 
 use super::cutter::{Event, Frame};
@@ -85,7 +85,11 @@ impl Stream {
 
     /// [`Self::push`] for a recording with a clock of its own. No window reaches into it from before.
     pub fn push_timed(&mut self, channels: &[&[f64]], clock: &Clock, is_whole: bool) -> Result<Vec<Update>> {
-        self.model.check_clock(self.gate().check_block(channels)?, clock)?;
+        let length = self.gate().check_block(channels)?;
+        self.gate().check_rate(clock.rate())?;
+        if same_rate(clock.rate(), self.model.about().sample_rate) {
+            self.model.check_clock(length, clock)?;
+        }
         let mut updates = Vec::new();
         blocks_of(channels, clock, usize::MAX, |_, block| {
             self.push_block(Block { is_whole, ..block }).map(|more| updates.extend(more))

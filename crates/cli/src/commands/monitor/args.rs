@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use loadsift::About;
+use loadsift::dataset::Options;
 use loadsift::live::{Hop, Settings};
 
 use super::mqtt;
@@ -81,7 +82,9 @@ impl Format {
 impl Args {
     pub fn settings(&self, about: &About) -> loadsift::Result<Settings> {
         let timeout = self.timeout.map(|seconds| Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX));
-        let asked = Settings { hop: self.hop, debounce: self.debounce, deadband: self.deadband, timeout };
+        let Options { sample_rate, conditions, .. } = self.reading.options();
+        let (hop, debounce, deadband, is_prepared) = (self.hop, self.debounce, self.deadband, self.replay.is_some());
+        let asked = Settings { hop, debounce, deadband, timeout, sample_rate, conditions, is_prepared };
         Ok(Settings { timeout: Some(asked.timeout_at_speed(about, self.speed.unwrap_or(1.0))?), ..asked })
     }
 }

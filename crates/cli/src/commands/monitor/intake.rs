@@ -49,8 +49,12 @@ impl Intake {
     pub fn new(model: &Model, args: &Args) -> Result<Self> {
         let (about, reading, settings) = (model.about().clone(), args.reading.options(), args.settings(model.about())?);
         if args.replay.is_none() {
-            ensure!(reading.resample.is_none(), "a live stream cannot be resampled; --resample is for --replay");
-            reading.sample_rate.map_or(Ok(()), |rate| about.gate().check_rate(rate)).context("--sample-rate")?;
+            ensure!(
+                reading.resample.is_none() || about.resamples,
+                "only a model that was trained with --resample converts a live stream"
+            );
+            let stated = reading.sample_rate.filter(|_| !about.resamples);
+            stated.map_or(Ok(()), |rate| about.gate().check_rate(rate)).context("--sample-rate")?;
         }
         let is_raw = args.format.is_some_and(Format::is_raw);
         ensure!(is_raw || args.scale.is_none(), "--scale is for the raw formats: f32, f64 and i16");

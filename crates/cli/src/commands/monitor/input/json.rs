@@ -7,7 +7,7 @@
 //! {"seq": 7, "samples": …}                    any of those, with "seq", "start" or "sample_rate"
 //! ```
 
-use loadsift::conventions::names::quoted;
+use loadsift::conventions::names::{quoted, same_column};
 use loadsift::dataset::bind_block;
 use loadsift::formats::Channel;
 use loadsift::live::Place;
@@ -87,8 +87,10 @@ fn in_order(value: &Value) -> Result<Vec<Vec<f64>>, String> {
 fn by_name(fields: &Map<String, Value>, intake: &Intake) -> Result<Message, String> {
     let has_lists = fields.values().any(Value::is_array);
     let is_column = |(name, value): &(&String, &Value)| {
+        // Beside lists, one value may be that of a slow channel or a condition.
+        let may_be_single = !has_lists || intake.gate().channels.iter().any(|input| same_column(input, name));
         !SETTINGS.contains(&name.as_str())
-            && if has_lists { value.is_array() } else { value.is_number() || value.is_null() }
+            && (value.is_array() || (may_be_single && (value.is_number() || value.is_null())))
     };
     let (mut columns, mut flaws) = (Vec::new(), Vec::new());
     for (name, value) in fields.iter().filter(is_column) {
@@ -105,7 +107,8 @@ fn by_name(fields: &Map<String, Value>, intake: &Intake) -> Result<Message, Stri
     let channels: Vec<_> = bound.places.iter().map(|&place| take(place)).collect();
     // A time that is not one for each sample is the block's own.
     let stamps = bound.time.map(|(place, seconds)| (take(place), seconds));
-    Ok(Message { stamps: stamps.filter(|(values, _)| values.len() == channels[0].len()), ..Message::of(channels) })
+    let length = channels.iter().map(Vec::len).max();
+    Ok(Message { stamps: stamps.filter(|(values, _)| Some(values.len()) == length), ..Message::of(channels) })
 }
 
 /// A null is a missing sample.

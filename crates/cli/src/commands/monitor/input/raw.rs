@@ -19,7 +19,7 @@ pub struct Raw {
 impl Raw {
     pub fn of(intake: &Intake) -> Option<Self> {
         let format = intake.format.filter(|format| format.is_raw())?;
-        Some(Self { format, channels: intake.about.channels.len(), scale: intake.scale })
+        Some(Self { format, channels: intake.gate().channels.len(), scale: intake.scale })
     }
 
     pub fn decode(&self, bytes: &[u8]) -> Result<Message, String> {
