@@ -21,5 +21,7 @@ def columns_of(values: Mapping[str, list[str]], count: int) -> list[list[tuple[s
     """What a manifest would say of each of `count` recordings."""
     for name, each in values.items():
         if len(each) != count:
-            raise ValueError(f"the condition `{name}` needs one value, or one for each of {count} recordings, got {len(each)}")
+            raise ValueError(
+                f"the condition `{name}` needs one value, or one for each of {count} recordings, got {len(each)}"
+            )
     return [[(name, each[recording]) for name, each in values.items()] for recording in range(count)]

@@ -19,7 +19,17 @@ Recording = ArrayLike | Mapping[str, ArrayLike] | SignalFile
 Data = FilePath | Sequence[FilePath] | Recording | Sequence[Recording]
 
 OPTIONS = [*DataOptions.__annotations__, "target", "task"]
-ARRAY_OPTIONS = {"channels", "sample_rate", "resample", "time_unit", "ignore_time", "conditions", "target", "task", "order"}
+ARRAY_OPTIONS = {
+    "channels",
+    "sample_rate",
+    "resample",
+    "time_unit",
+    "ignore_time",
+    "conditions",
+    "target",
+    "task",
+    "order",
+}
 #: A narrower frame cannot hold a recording in each row.
 FEWEST_SAMPLES = 8
 

@@ -1,9 +1,8 @@
 """Logs, conditions and several rates. The signals are generated."""
 
+import loadsift
 import numpy as np
 import pytest
-
-import loadsift
 
 QUICK = {"recipe": "auto", "window": 128, "evaluate": False}
 
@@ -24,7 +23,10 @@ def test_a_log_is_labelled_by_a_slower_table(tmp_path):
 
 def test_conditions_go_to_train_predict_and_a_stream():
     loads, crops = np.tile([1.0, 1.5, 2.0, 2.5], 8), np.repeat(["rye", "oats"], 16)
-    x = [shake(np.full(512, load + (crop == "rye")), seed) for seed, (load, crop) in enumerate(zip(loads, crops, strict=True))]
+    x = [
+        shake(np.full(512, load + (crop == "rye")), seed)
+        for seed, (load, crop) in enumerate(zip(loads, crops, strict=True))
+    ]
     model = loadsift.train(x, loads, sample_rate=500, conditions={"crop": crops}, **QUICK)
     signal = shake(np.full(128, 2.5), 99)
     verdicts = model.verdicts([signal] * 3, sample_rate=500, conditions={"crop": ["Rye", "oats", "maize"]})

@@ -203,7 +203,8 @@ impl Labelling {
         let (label_file, label_offset) = (self.labels.clone(), self.label_offset.unwrap_or_default());
         dataset::Options {
             target,
-            task, order,
+            task,
+            order,
             group_from,
             group_by,
             label_file,

@@ -195,6 +195,13 @@ impl Clock {
         }
     }
 
+    /// Goes on from `sample` with the clock of the samples that follow.
+    pub fn append(&mut self, sample: usize, next: &Self, follows_gap: bool) {
+        self.ticks.extend(next.ticks.iter().map(|(at, time)| (sample + at, *time)));
+        self.gaps.extend(follows_gap.then_some(sample).into_iter().chain(next.gaps.iter().map(|gap| sample + gap)));
+        self.scatter = self.scatter.max(next.scatter);
+    }
+
     /// The clock once it is known that the samples were taken at `rate`, whatever the stamps imply. Its gaps stay.
     pub fn overruled(&self, rate: f64) -> Self {
         if same_rate(rate, self.rate) {

@@ -5,8 +5,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-/// A course with more steps is kept as this many means, so that memory does not grow with a recording's length.
+/// A course with more steps is kept as this many means, so that it takes little memory beside the samples,
 const MOST_STEPS: usize = 1 << 15;
+/// unless those would be of more samples than this.
+pub(crate) const COARSEST_STEP: usize = 256;
 
 /// The sample at which a value begins to hold, and that value.
 pub(crate) type Step = (usize, f64);
@@ -28,16 +30,16 @@ impl Course {
     /// The same for a quantity, whose neighbouring steps may be averaged.
     pub fn of_steps(steps: Vec<Step>, length: usize) -> Self {
         let exact = Self::exact(steps, length);
-        if exact.steps.len() <= MOST_STEPS {
+        let block = block_for(length);
+        if exact.steps.len() <= MOST_STEPS.max(length / block + 1) {
             return exact;
         }
-        let block = length.div_ceil(MOST_STEPS);
         let step = |start: usize| (start, exact.mean(&(start..length.min(start + block)), length));
         Self::exact((0..length).step_by(block).map(step).collect(), length)
     }
 
     pub fn of_samples(samples: &[f64]) -> Self {
-        let block = samples.len().div_ceil(MOST_STEPS).max(1);
+        let block = block_for(samples.len());
         let mean = |block: &[f64]| block[0] + block.iter().map(|x| x - block[0]).sum::<f64>() / block.len() as f64;
         Self::exact((0..).step_by(block).zip(samples.chunks(block).map(mean)).collect(), samples.len())
     }
@@ -75,6 +77,10 @@ impl Course {
 /// The `steps` that hold within `span`, counted from its start.
 pub(crate) fn steps_within<T: Clone>(steps: &[(usize, T)], span: &Range<usize>) -> Vec<(usize, T)> {
     steps[reaching(steps, span)].iter().map(|(at, value)| (at.saturating_sub(span.start), value.clone())).collect()
+}
+
+fn block_for(length: usize) -> usize {
+    length.div_ceil(MOST_STEPS).clamp(1, COARSEST_STEP)
 }
 
 fn reaching<T>(steps: &[(usize, T)], span: &Range<usize>) -> Range<usize> {

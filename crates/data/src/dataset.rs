@@ -1,6 +1,5 @@
-//! A data set that has been opened, and how its samples are visited without holding them all.
+//! A data set that has been opened.
 
-use std::borrow::Cow;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -8,16 +7,12 @@ use loadsift_conventions::Notice;
 use loadsift_conventions::clock::Clock;
 use loadsift_runtime::Answer;
 use loadsift_runtime::condition::Condition;
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::course::Course;
-use crate::error::{Cause, Error, Result};
 use crate::finding::Finding;
-use crate::fingerprint::Fingerprint;
-use crate::hold::values_in;
 use crate::label::Target;
-use crate::source::{Locator, Source, batches, grouped};
+use crate::source::{Locator, Source, grouped};
 
 /// Recordings with the same channels and sample rate.
 ///
@@ -84,44 +79,6 @@ pub struct Recording {
 }
 
 impl Dataset {
-    /// Calls `each` in parallel with the index and the inputs of each recording in `which`: a slice for each
-    /// channel, and then one for each [condition](loadsift_runtime::condition).
-    ///
-    /// The results are in the order of `which`, and so is the first error. Each file is read at most once, and only a
-    /// few are held at a time.
-    pub fn map<T: Send, E: From<Error> + Send>(
-        &self,
-        which: &[usize],
-        each: impl Fn(usize, &[&[f64]]) -> Result<T, E> + Sync,
-    ) -> Result<Vec<T>, E> {
-        let visit = |(source, places): &(usize, Vec<usize>)| {
-            let source = &self.sources[*source];
-            let samples = match source.samples() {
-                Ok(samples) => samples,
-                Err(error) => return vec![(places[0], Err(error.into()))],
-            };
-            let one = |index: usize| {
-                let recording = &self.recordings[index];
-                let inputs = recording.inputs(&samples, source.at_hand().is_none())?;
-                each(index, &inputs.iter().map(|samples| &samples[..]).collect::<Vec<_>>())
-            };
-            places.par_iter().map(|&place| (place, one(which[place]))).collect()
-        };
-        let by_source = grouped(which.iter().map(|&index| self.recordings[index].locator.source));
-        let (mut results, mut first_error) = (Vec::with_capacity(which.len()), usize::MAX);
-        for batch in batches(&by_source, |(source, _)| self.sources[*source].bytes_to_read()) {
-            if batch[0].1[0] > first_error {
-                break;
-            }
-            for (place, result) in batch.par_iter().flat_map_iter(visit).collect::<Vec<_>>() {
-                first_error = first_error.min(if result.is_err() { place } else { usize::MAX });
-                results.push((place, result));
-            }
-        }
-        results.sort_unstable_by_key(|(place, _)| *place);
-        results.into_iter().map(|(_, result)| result).collect()
-    }
-
     /// The target during `span` of a recording: its class, or its mean.
     pub fn truth(&self, recording: usize, span: &Range<usize>) -> Option<Answer> {
         let (own, target) = (&self.recordings[recording], self.target.as_ref()?);
@@ -221,35 +178,4 @@ impl Recording {
         self.length = length;
         self.locator.own_clock = Some(std::mem::replace(&mut self.clock, clock));
     }
-
-    /// Its channels at the data set's rate, and its conditions.
-    fn inputs<'a>(&self, samples: &'a [Vec<f64>], read_again: bool) -> Result<Vec<Cow<'a, [f64]>>> {
-        let Locator { columns, holds, span, fingerprints, own_clock, .. } = &self.locator;
-        let channel = |(&column, &known): (&usize, &Fingerprint)| {
-            let hold = holds.iter().find(|hold| hold.0 == column).map(|hold| &hold.1);
-            let values = samples
-                .get(column)
-                .and_then(|all| values_in(all, hold, span, own_clock.as_ref().unwrap_or(&self.clock)));
-            let values =
-                values.filter(|values| !read_again || Fingerprint::of(values) == known).ok_or(Cause::Changed)?;
-            match own_clock {
-                Some(own) => Ok(Cow::Owned(resample_stretches(&values, own, self.clock.rate())?)),
-                None => Ok(values),
-            }
-        };
-        let conditions = self.conditions.iter().map(|course| Ok(course.samples(&(0..self.length), self.length).into()));
-        let inputs: Result<_, Cause> = columns.iter().zip(fingerprints).map(channel).chain(conditions).collect();
-        inputs.map_err(|cause| Error::unfit(&self.name, cause))
-    }
-}
-
-/// Each stretch is converted by itself, so that nothing is smeared across a gap.
-fn resample_stretches(samples: &[f64], clock: &Clock, to: f64) -> loadsift_signal::Result<Vec<f64>> {
-    let mut stretches =
-        clock.stretches(samples.len()).map(|own| loadsift_signal::convert_rate(&samples[own], clock.rate(), to));
-    let first = stretches.next().unwrap_or(Ok(Vec::new()))?;
-    stretches.try_fold(first, |mut all, next| {
-        all.extend(next?);
-        Ok(all)
-    })
 }

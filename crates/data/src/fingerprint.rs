@@ -13,6 +13,13 @@ pub(crate) struct Fingerprint {
 }
 
 impl Fingerprint {
+    /// That of a `span` of a long file, from those of the blocks that it touches.
+    pub fn of_blocks(blocks: &[Self], span: &std::ops::Range<usize>) -> Self {
+        let words: Vec<u64> =
+            blocks.iter().map(|block| block.hash).chain([span.start as u64, span.end as u64]).collect();
+        Self { hash: hash(words.into_iter()), is_constant: blocks.iter().all(|block| block.is_constant) }
+    }
+
     pub fn of(samples: &[f64]) -> Self {
         // Adding zero makes -0 and 0 alike.
         let exact = |sample: &f64| (sample + 0.0).to_bits();

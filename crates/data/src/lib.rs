@@ -24,10 +24,12 @@ mod fingerprint;
 mod group;
 mod hold;
 mod label;
+mod long;
 mod open;
 mod options;
 mod source;
 mod survey;
+mod visit;
 
 pub use loadsift_runtime::Task;
 
@@ -41,3 +43,4 @@ pub use self::finding::{Finding, FindingKind};
 pub use self::label::{Target, Values, place_of_class, spelling_key};
 pub use self::options::{Expected, Layout, Options, StartFrom};
 pub use self::survey::{Delegate, SurveyJob, SurveyReply, apply_rates};
+pub use self::visit::Span;

@@ -42,6 +42,8 @@ pub struct Options {
     pub resample: Option<f64>,
     /// Whether to take the samples as they lie, whatever a time column says.
     pub ignore_time: bool,
+    /// About the most values of one file that are held at once. A longer file is read in blocks.
+    pub most_values: Option<usize>,
     /// What a model needs of the recordings.
     pub expect: Option<Expected>,
     /// How a single table holds its recordings. By default this is inferred.

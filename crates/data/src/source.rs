@@ -1,4 +1,4 @@
-//! Where samples come from, and how they are visited without holding them all.
+//! Where samples come from.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -13,6 +13,7 @@ use crate::companions::read_together;
 use crate::error::Result;
 use crate::fingerprint::Fingerprint;
 use crate::hold::Hold;
+use crate::long::{Cursor, Index};
 
 /// Files are read together until they come to this many bytes, or until each thread has one.
 const BATCH_BYTES: usize = 16 << 20;
@@ -34,6 +35,8 @@ pub(crate) struct SourceFile {
     pub read: ReadOptions,
     /// Whether those are joined, row by row, into one.
     pub in_rows: bool,
+    /// For a long file, the way to its blocks.
+    pub index: Option<Index>,
     /// The size of the samples.
     pub bytes: usize,
     /// The samples, if there was room to keep them.
@@ -69,6 +72,12 @@ impl Source {
             Self::Memory(samples) => Some(samples),
             Self::File(file) => file.kept.as_ref(),
         }
+    }
+
+    /// The reader of a long file.
+    pub fn cursor(&self) -> Option<Cursor<'_>> {
+        let Self::File(file) = self else { return None };
+        Some(Cursor::new(&file.path, file.index.as_ref()?))
     }
 
     pub fn bytes_to_read(&self) -> usize {

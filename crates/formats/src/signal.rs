@@ -147,11 +147,16 @@ impl Channel {
 
     /// Says where the first NaN or infinity among the samples in `range` is, if there is one.
     pub fn first_flaw(&self, range: std::ops::Range<usize>) -> Option<String> {
+        self.first_flaw_after(0, range)
+    }
+
+    /// The same in a block that follows so many `earlier` samples.
+    pub fn first_flaw_after(&self, earlier: usize, range: std::ops::Range<usize>) -> Option<String> {
         let sample = range.start + self.samples[range].iter().position(|value| !value.is_finite())?;
         let run = self.flawed_lines.iter().rev().find(|(start, _)| *start <= sample);
         let line = run.map(|(start, line)| format!(" (line {})", line + sample - start)).unwrap_or_default();
         let value = if self.samples[sample].is_nan() { "missing or NaN" } else { "infinite" };
-        Some(format!("channel {}, sample {sample}{line} is {value}", quoted(&self.name)))
+        Some(format!("channel {}, sample {}{line} is {value}", quoted(&self.name), earlier + sample))
     }
 }
 

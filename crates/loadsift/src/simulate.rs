@@ -26,14 +26,7 @@ const NOTE: &str = "These recordings were simulated by loadsift. A score on them
 
 /// Writes `rig` into `folder`, which must be new, empty, or an earlier simulation.
 pub fn write(rig: &Rig, folder: &Path) -> Result<()> {
-    let is_in_use = folder.read_dir().is_ok_and(|mut entries| entries.next().is_some());
-    if is_in_use && !folder.join(MARK).exists() {
-        return Err(Error::FolderInUse(folder.to_owned()));
-    }
-    for part in ["runs", "clean"] {
-        std::fs::create_dir_all(folder.join(part)).map_err(|error| Problem::Io(error).at(folder))?;
-    }
-    write_atomically(folder.join(MARK), |out| out.write_all(NOTE.as_bytes()))?;
+    prepare(folder, &["runs", "clean"])?;
     rig.runs.par_iter().try_for_each(|run| {
         let path = folder.join(file_of(run));
         run.clean.iter().try_for_each(|clean| write_signal(rig, clean, &clean_twin(&path)))?;
@@ -53,13 +46,45 @@ pub fn write(rig: &Rig, folder: &Path) -> Result<()> {
         let mut csv = CsvWriter::new(out);
         csv.row(["file", "sample_rate", "group", "simulated", rig.target])?;
         rig.runs.iter().try_for_each(|run| {
-            let target = match run.target {
-                Target::Label(label) => Cell::Text(label),
-                Target::Number(number) => Cell::Number(number),
-            };
+            let target = target_of(run);
             csv.row([Cell::Text(&file_of(run)), rig.sample_rate.into(), Cell::Text(&run.group), "yes".into(), target])
         })
     })?)
+}
+
+/// Writes the runs of `rig` one after another as `log.csv`, in a mixed order, and their targets by time as `notes.csv`.
+pub fn write_log(rig: &Rig, folder: &Path) -> Result<()> {
+    prepare(folder, &[""])?;
+    let mut runs: Vec<(u64, &Run)> = (1..).zip(&rig.runs).collect();
+    runs.sort_by_key(|(number, _)| number.wrapping_mul(0x9e37_79b9_7f4a_7c15));
+    let samples: Vec<f64> = runs.iter().flat_map(|(_, run)| &run.samples).copied().collect();
+    write_signal(rig, &samples, &folder.join("log.csv"))?;
+    Ok(write_atomically(folder.join("notes.csv"), |out| {
+        let (mut csv, mut start) = (CsvWriter::new(out), 0.0);
+        csv.row(["start (s)", "end (s)", rig.target])?;
+        runs.iter().try_for_each(|(_, run)| {
+            let end = start + run.samples.len() as f64 / rig.sample_rate;
+            csv.row([std::mem::replace(&mut start, end).into(), end.into(), target_of(run)])
+        })
+    })?)
+}
+
+fn prepare(folder: &Path, parts: &[&str]) -> Result<()> {
+    let is_in_use = folder.read_dir().is_ok_and(|mut entries| entries.next().is_some());
+    if is_in_use && !folder.join(MARK).exists() {
+        return Err(Error::FolderInUse(folder.to_owned()));
+    }
+    for part in parts {
+        std::fs::create_dir_all(folder.join(part)).map_err(|error| Problem::Io(error).at(folder))?;
+    }
+    Ok(write_atomically(folder.join(MARK), |out| out.write_all(NOTE.as_bytes()))?)
+}
+
+fn target_of(run: &Run) -> Cell<'_> {
+    match run.target {
+        Target::Label(label) => Cell::Text(label),
+        Target::Number(number) => Cell::Number(number),
+    }
 }
 
 /// Where the noise-free version of a simulated run is kept.

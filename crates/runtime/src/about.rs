@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::decision::MissCosts;
 use crate::condition::Condition;
+use crate::decision::MissCosts;
 use crate::gate::Gate;
 use crate::score::Score;
 use crate::verdict::Answers;

@@ -10,8 +10,8 @@
 //! Only [`Model::load`] and [`Model::save`] touch the operating system. The caller supplies the time.
 
 mod about;
-mod decision;
 pub mod condition;
+mod decision;
 mod disk;
 pub mod doubt;
 mod error;

@@ -25,6 +25,9 @@ pub struct Args {
     /// Length of each run
     #[arg(long)]
     seconds: Option<f64>,
+    /// Join the runs into one log, with its labels in a table of notes
+    #[arg(long)]
+    log: bool,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -50,7 +53,8 @@ pub fn run(args: &Args, console: &Console) -> anyhow::Result<()> {
         Kind::Rotor => simulate::rotor(&Rotor { runs, seconds }, console.seed),
         Kind::Screen => simulate::screen(&Screen { runs, seconds }, console.seed),
     }?;
-    simulate::write(&rig, &args.output)?;
+    let write = if args.log { simulate::write_log } else { simulate::write };
+    write(&rig, &args.output)?;
 
     let (count, folder) = (rig.runs.len(), args.output.to_string_lossy());
     if console.json {

@@ -32,8 +32,11 @@ fn the_tutorial_runs_as_written() {
     let mut shell = Command::new("sh");
     shell.args(["-ec", &script, env!("CARGO_BIN_EXE_loadsift")]).current_dir(sandbox.path(""));
     let outcome = Outcome::of(&mut shell).succeeds();
-    assert!(outcome.stdout.lines().last().unwrap().contains(r#""state":"low""#), "{}", outcome.stdout);
-    assert!(["high.svg", "modes.svg", "drum.html"].iter().all(|file| sandbox.path(file).exists()));
+    let last_update = outcome.stdout.lines().rfind(|line| line.contains(r#""state":"#));
+    assert!(last_update.unwrap().contains(r#""state":"low""#), "{}", outcome.stdout);
+    let events = std::fs::read_to_string(sandbox.path("events.csv")).unwrap();
+    assert!([",low", ",high"].iter().all(|state| events.contains(state)), "{events}");
+    assert!(["high.svg", "modes.svg", "drum.html", "tuesday.html"].iter().all(|file| sandbox.path(file).exists()));
 }
 
 #[test]

@@ -27,7 +27,12 @@ pub fn lists_recordings(path: &Path, options: &Options) -> bool {
 pub fn listed_files(path: &Path, options: &Options) -> Result<Vec<PathBuf>> {
     let mut listing = Listing::default();
     add(&mut listing, path, options, Purpose::Apply)?;
-    Ok(listing.entries.into_iter().flat_map(|entry| entry.path.into_iter().chain(entry.companions)).chain(options.companions.clone()).collect())
+    Ok(listing
+        .entries
+        .into_iter()
+        .flat_map(|entry| entry.path.into_iter().chain(entry.companions))
+        .chain(options.companions.clone())
+        .collect())
 }
 
 /// Lists the recordings of one data set or of several, which are then pooled.

@@ -9,8 +9,8 @@ mod target;
 mod track;
 
 pub(crate) use self::column::{DEFAULT_TARGETS, choose_column, says_nothing};
-pub(crate) use self::reference::{Reference, Timescale};
 pub use self::order::place_of_class;
+pub(crate) use self::reference::{Reference, Timescale};
 pub(crate) use self::spelling::{Spellings, natural_order};
 pub(crate) use self::target::{Label, is_no_label};
 pub use self::target::{Target, Values};

@@ -1,9 +1,9 @@
 //! The order of the classes, where the user gives one.
 
-use super::spelling::spelling_key;
 use super::target::{Target, Values};
 use crate::error::{Cause, Error, Result};
 use crate::options::Options;
+use loadsift_conventions::names::spelling_key;
 
 impl Target {
     /// Puts the classes in the order that the options give, or else in that of the model that they expect.

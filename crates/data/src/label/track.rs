@@ -53,7 +53,7 @@ impl Track {
         let is_sparse = filled < 1.5 * readings.len() as f64 && 2.0 * filled <= samples as f64 + 1.0;
         notices.extend(quantity::drop_sentinels(&mut readings, &name));
         let reach = if is_sparse { Reach::of_samples(&readings) } else { Reach { bridge: BRIDGED_ROWS, margin: 0.0 } };
-        Ok(Self::Numbers(quantity::steps(&readings, reach, |sample| sample.round() as usize)))
+        Ok(Self::Numbers(quantity::steps(&readings, reach, |sample| sample as usize)))
     }
 
     pub fn is_known_at(&self, sample: usize) -> bool {

@@ -46,7 +46,7 @@ impl Surveyor<'_> {
         let mut part = FileSurvey { name: first.file.clone(), ..FileSurvey::default() };
         let path = if let Contents::File(path) = &contents { Some(path.clone()) } else { None };
         let mut read = self.read_options(members);
-        let mut opened = match self.load(contents, members, &read).and_then(|file| self.lay_out(file, first)) {
+        let mut opened = match self.load(contents, members, &read) {
             Ok(opened) => opened,
             Err(error) => return FileSurvey { refusals: vec![first.blame(error)], ..part },
         };
@@ -77,10 +77,12 @@ impl Surveyor<'_> {
         let (names, samples) = take_used_channels(opened.file, &mut part.seen);
         let Some(path) = path else { return FileSurvey { source: Some(Source::Memory(Arc::new(samples))), ..part } };
         let companions = first.companions.iter().map(|path| path.canonicalize().unwrap_or(path.clone())).collect();
+        let index = opened.skim.map(|skim| skim.into_index(&names));
         let in_rows = opened.rows.is_some();
         (read.channels, read.keep_labels) = (Some(opened.rows.map_or(names, |(_, columns)| columns)), false);
         let bytes = samples.iter().map(|channel| size_of_val(&channel[..])).sum();
-        let file = SourceFile { path, companions, read, in_rows, bytes, kept: Some(Arc::new(samples)) };
+        let kept = index.is_none().then(|| Arc::new(samples));
+        let file = SourceFile { path, companions, read, in_rows, index, bytes, kept };
         FileSurvey { source: Some(Source::File(Arc::new(file))), ..part }
     }
 
@@ -101,7 +103,10 @@ impl Surveyor<'_> {
         let clock = &rates::clock(file, base, own_rate, self.options);
 
         channels.extend(opened.condition_channels.iter().filter(|_| rows.is_none()));
-        let alignment = &Alignment::of(file, &channels, base, clock).map_err(unfit)?;
+        let alignment = &mut Alignment::of(file, &channels, base, clock).map_err(unfit)?;
+        if let Some(skim) = &opened.skim {
+            alignment.covered = 0..skim.length;
+        }
         let slower = alignment.slower_rates(clock.rate()).take(binding.places.len()).enumerate();
         for (channel, rate) in slower.filter_map(|(channel, rate)| Some((channel, rate?))) {
             gate.map_or(Ok(()), |gate| gate.check_slower_rate(channel, rate))

@@ -15,6 +15,7 @@ use crate::companions::read_together;
 use crate::error::{Cause, Error, Result};
 use crate::find::Entry;
 use crate::label::choose_column;
+use crate::long::Skim;
 use crate::options::{Options, Purpose};
 
 pub(super) struct Surveyor<'a> {
@@ -31,6 +32,8 @@ pub(super) struct Surveyor<'a> {
 pub(super) struct Opened {
     /// Its channels are the signals alone.
     pub file: SignalFile,
+    /// For a long file, of which `file` has only the first samples.
+    pub skim: Option<Skim>,
     pub labels: Option<Labels>,
     pub groups: Option<Labels>,
     /// The columns of numbers, and those of text, that are named like a condition.
@@ -78,25 +81,27 @@ impl Surveyor<'_> {
         read
     }
 
-    pub fn load(&self, contents: Contents, members: &[usize], read: &ReadOptions) -> Result<SignalFile> {
+    pub fn load(&self, contents: Contents, members: &[usize], read: &ReadOptions) -> Result<Opened> {
         let first = &self.entries[members[0]];
         let unfit = |cause: Cause| Error::unfit(&first.file, cause);
-        let mut file = match contents {
+        let (mut file, skim) = match contents {
             Contents::File(path) => self.read_file(first.path.as_ref().unwrap_or(&path), members, read)?,
-            Contents::Array(rows) => self.name_rows(rows).map_err(unfit)?,
-            Contents::Columns(columns) => SignalFile::of_columns(columns, read).map_err(Cause::from).map_err(unfit)?,
-            Contents::Signals(file) => *file,
+            Contents::Array(rows) => (self.name_rows(rows).map_err(unfit)?, None),
+            Contents::Columns(columns) => {
+                (SignalFile::of_columns(columns, read).map_err(Cause::from).map_err(unfit)?, None)
+            }
+            Contents::Signals(file) => (*file, None),
         };
         if self.options.sample_rate.or(first.sample_rate).is_some() {
             rates::drop_doubt(&mut file);
         }
-        Ok(file)
+        self.lay_out(file, skim, first)
     }
 
     /// Where the model's channels are there by name, the others are not parsed.
-    fn read_file(&self, path: &Path, members: &[usize], read: &ReadOptions) -> Result<SignalFile> {
+    fn read_file(&self, path: &Path, members: &[usize], read: &ReadOptions) -> Result<(SignalFile, Option<Skim>)> {
         if let companions @ [_, ..] = &self.entries[members[0]].companions[..] {
-            return read_together(path, companions, read);
+            return Ok((read_together(path, companions, read)?, None));
         }
         // A model's `ch1` may be one of many columns in a table of rows, and a pipe allows no second try.
         let wanted = self.options.expect.as_ref().map(|model| &model.gate.channels);
@@ -104,12 +109,30 @@ impl Surveyor<'_> {
         if let Some(names) =
             by_name.filter(|_| !self.has_chosen_channels(members) && !self.needs_conditions(members) && path.is_file())
         {
-            match loadsift_formats::read(path, &ReadOptions { channels: Some(names.clone()), ..read.clone() }) {
+            match self.read_or_skim(path, members, &ReadOptions { channels: Some(names.clone()), ..read.clone() }) {
                 Err(loadsift_formats::Error { problem: Problem::NoSuchChannel { .. }, .. }) => {}
                 result => return Ok(result?),
             }
         }
-        Ok(loadsift_formats::read(path, read)?)
+        Ok(self.read_or_skim(path, members, read)?)
+    }
+
+    fn read_or_skim(
+        &self,
+        path: &Path,
+        members: &[usize],
+        read: &ReadOptions,
+    ) -> loadsift_formats::Result<(SignalFile, Option<Skim>)> {
+        let is_alone = self.entries[members[0]].given_alone;
+        let has_columns =
+            |head: &SignalFile| !(is_alone && rows::has_signals_in_rows(head, head.labels.first(), self.options));
+        if Skim::is_needed(path, self.options.most_values)
+            && !self.needs_conditions(members)
+            && let Some((head, skim)) = Skim::of(path, read, has_columns)?
+        {
+            return Ok((head, Some(skim)));
+        }
+        Ok((loadsift_formats::read(path, read)?, None))
     }
 
     /// An array's rows have the names that the options give, or else are the gate's channels in order.
@@ -124,11 +147,11 @@ impl Surveyor<'_> {
     }
 
     /// A file that was given by itself may be a table of many recordings.
-    pub fn lay_out(&self, mut file: SignalFile, first: &Entry) -> Result<Opened> {
+    fn lay_out(&self, mut file: SignalFile, skim: Option<Skim>, first: &Entry) -> Result<Opened> {
         let is_condition = |name: &str| self.conditions.iter().any(|request| same_column(&request.name, name));
         let condition_channels = file.channels.extract_if(.., |channel| is_condition(&channel.name)).collect();
         let condition_labels = file.labels.extract_if(.., |labels| is_condition(&labels.name)).collect();
-        let opened = Opened { condition_channels, condition_labels, ..Opened::default() };
+        let opened = Opened { skim, condition_channels, condition_labels, ..Opened::default() };
         if file.channels.is_empty() {
             return Err(Error::unfit(&first.file, Cause::NoSamples));
         } else if !first.given_alone {
@@ -142,7 +165,7 @@ impl Surveyor<'_> {
         let chosen = if is_labelled { Ok(None) } else { choose_column(&candidates, self.options, self.purpose) };
         let chosen = chosen.map_err(|cause| Error::unfit(&first.file, cause))?;
         let (labels, groups) = (chosen.map(|index| labels.swap_remove(index)), groups.into_iter().next());
-        let rows = rows::has_signals_in_rows(&file, labels.as_ref(), self.options)
+        let rows = (opened.skim.is_none() && rows::has_signals_in_rows(&file, labels.as_ref(), self.options))
             .then(|| rows::cut(first, &mut file, labels.as_ref(), groups.as_ref()));
         if rows.is_some() && self.options.layout.is_none() {
             let hint = Setting::Layout.hint_of("log", "if each column is one");

@@ -77,11 +77,13 @@ impl Seen {
 
 impl Look<'_> {
     pub fn at(&self, Stretch { span, row, label, group }: Stretch) -> Result<Seen> {
-        let Self { surveyor, opened: Opened { file, .. }, binding, alignment, .. } = self;
+        let Self { surveyor, opened: Opened { file, skim, .. }, binding, alignment, .. } = self;
         let (entry, purpose) = (&surveyor.entries[self.entry], surveyor.purpose);
         let name = match row {
             Some(row) => format!("{}, row {row}", entry.file),
-            None if span.len() == self.base.samples.len() => entry.file.clone(),
+            None if span.len() == skim.as_ref().map_or(self.base.samples.len(), |skim| skim.length) => {
+                entry.file.clone()
+            }
             None => format!("{}, samples {} to {}", entry.file, span.start, span.end - 1),
         };
         let unfit = |cause| Error::unfit(if row.is_some() { &name } else { &entry.file }, cause);
@@ -89,14 +91,16 @@ impl Look<'_> {
 
         let channels: Vec<_> = binding.places.iter().map(|&column| &file.channels[column]).collect();
         let with_holds = || channels.iter().zip(&alignment.holds).map(|(channel, hold)| (*channel, hold.as_ref()));
-        let values: Vec<_> = with_holds().map(|(channel, hold)| values_of(channel, hold, &span, &clock)).collect();
+        let at_hand = with_holds().filter(|_| skim.is_none());
+        let values: Vec<_> = at_hand.map(|(channel, hold)| values_of(channel, hold, &span, &clock)).collect();
         let samples = || values.iter().map(|values| &values[..]);
-        let flaw = match row {
-            Some(_) => samples()
+        let flaw = match (row, skim) {
+            (_, Some(skim)) => channels.iter().find_map(|channel| skim.flaw(channel, &span)),
+            (Some(_), None) => samples()
                 .flatten()
                 .position(|x| !x.is_finite())
                 .map(|at| format!("sample {at} is missing, NaN or infinite")),
-            None => with_holds()
+            (None, None) => with_holds()
                 .zip(samples())
                 .find_map(|((channel, hold), values)| flaw_in(channel, hold, values, &span, &clock)),
         };
@@ -114,17 +118,22 @@ impl Look<'_> {
 
         let held =
             binding.places.iter().zip(&alignment.holds).filter_map(|(&column, hold)| Some((column, hold.clone()?)));
+        // A slow channel may well stand still, or rest at a limit, for a whole recording.
+        let fault = |channel: usize| {
+            let values = values.get(channel).filter(|_| is_checked && alignment.holds[channel].is_none())?;
+            SensorFault::of(values)
+        };
+        let fingerprints = match skim {
+            Some(skim) => channels.iter().map(|channel| skim.fingerprint(channel, &span)).collect(),
+            None => samples().map(Fingerprint::of).collect(),
+        };
         let locator = Locator {
             source: 0,
             columns: binding.places.clone(),
             holds: held.collect(),
             span: span.clone(),
-            fingerprints: samples().map(Fingerprint::of).collect(),
+            fingerprints,
             own_clock: None,
-        };
-        // A slow channel may well stand still, or rest at a limit, for a whole recording.
-        let fault = |(values, hold): (&[f64], &Option<Hold>)| {
-            (is_checked && hold.is_none()).then(|| SensorFault::of(values)).flatten()
         };
         Ok(Seen {
             recording: Recording {
@@ -151,7 +160,7 @@ impl Look<'_> {
             stated,
             label,
             group,
-            faults: samples().zip(&alignment.holds).map(fault).collect(),
+            faults: (0..channels.len()).map(fault).collect(),
             cases,
         })
     }

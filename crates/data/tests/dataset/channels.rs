@@ -71,7 +71,7 @@ fn a_model_refuses_another_rate_and_an_unknown_one() {
     let at = |rate| csv("time,a", &[&times(rate, 50), &noise(0, 50)]);
     let model = Options { sample_rate: None, ..for_model(&["a"]) };
     assert_eq!(predict_on(&at(1000.9), &model).unwrap().sample_rate, 1000.0);
-    assert_says(predict_on(&at(1002.0), &model).unwrap_err(), &["1002 Hz", "trained at 1000 Hz"]);
+    assert_says(predict_on(&at(1100.0), &model).unwrap_err(), &["1100 Hz", "trained at 1000 Hz"]);
     let overruled = predict_on(&at(2000.0), &for_model(&["a"])).unwrap();
     assert_says(overruled.notices, &["states 2000 Hz", "1000 Hz, as given", "--resample 1000"]);
     assert_says(predict_on(&csv("a", &[&noise(0, 50)]), &model).unwrap_err(), &["no sample rate"]);

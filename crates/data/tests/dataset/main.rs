@@ -7,6 +7,7 @@ mod conditions;
 mod layouts;
 mod loading;
 mod logs;
+mod long;
 mod manifests;
 mod names;
 mod rates;

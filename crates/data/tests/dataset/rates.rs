@@ -16,7 +16,7 @@ fn a_slow_channel_holds_its_values_however_it_was_saved() {
         folder.write("sparse.csv", "heat,x\n".to_owned() + &fast.iter().enumerate().map(row).collect::<String>());
     let heat = folder.write("heat.csv", csv("time,heat", &[&ramp(50.0, 10.0, 20), &slow]));
     let x = folder.write("x.csv", csv("time,x", &[&ramp(50.0, 1000.0, 2000), &fast]));
-    let manifest = folder.write("list.csv", "file\nheat.csv; x.csv\n");
+    let manifest = folder.write("list.csv", "file,group\nheat.csv; x.csv,1\n");
 
     let held: Vec<f64> = (0..2000).map(|at| slow[at / 100]).collect();
     for (path, options) in [

@@ -1,12 +1,11 @@
 //! Reading windows and extracting their features in this process.
 
-use loadsift_data::Dataset;
+use loadsift_data::{Dataset, Span};
 use loadsift_learn::Matrix;
 use loadsift_runtime::Windowing;
 use loadsift_runtime::doubt::BandLevels;
 use loadsift_runtime::features::WindowExtractor;
 use loadsift_runtime::window::{cut, fingerprint};
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::window::Window;
@@ -46,17 +45,11 @@ pub(crate) fn map_windows<T: Send>(
     observer: &dyn Observer,
     each: impl Fn(&[&[f64]]) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
-    let mut recordings: Vec<usize> = windows.iter().map(|window| window.recording).collect();
-    recordings.dedup();
-    let results = dataset.map(&recordings, |recording, channels| {
-        let visit = |window: &Window| {
-            observer.check()?;
-            each(&cut(channels, &window.span)).inspect(|_| observer.advance())
-        };
-        let results: Result<Vec<T>> = windows[Window::of_recording(windows, recording)].par_iter().map(visit).collect();
-        results.map_err(|error: Error| error.within(&dataset.recordings[recording].name))
-    })?;
-    Ok(results.into_iter().flatten().collect())
+    let spans: Vec<Span> = windows.iter().map(|window| (window.recording, window.span.clone())).collect();
+    dataset.map_spans(&spans, |place, window| {
+        let result = observer.check().and_then(|()| each(window)).inspect(|_| observer.advance());
+        result.map_err(|error: Error| error.within(&dataset.recordings[spans[place].0].name))
+    })
 }
 
 /// One table for each sampler, with the rows of each window in turn.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use loadsift_data::Dataset;
+use loadsift_data::{Dataset, Recording};
 use loadsift_runtime::{About, Windowing};
 use loadsift_signal::features::Denoiser;
 
@@ -81,12 +81,14 @@ impl Samples {
 
     fn new(dataset: &Dataset, channel: usize, windowing: Option<Windowing>) -> Result<Self> {
         let (kinds, rate) = (Kinds::of(dataset), dataset.sample_rate);
-        let windows = dataset.map(&kinds.examples(), |recording, channels| {
-            let whole = channels[channel];
-            let spans =
-                windowing.and_then(|windowing| windowing.spans(whole.len(), &dataset.recordings[recording].clock).ok());
-            let span = spans.map_or(0..whole.len(), |spans| spans[spans.len() / 2].clone());
-            let window = &whole[span.clone()];
+        let middle = |index: usize| {
+            let Recording { length, clock, .. } = &dataset.recordings[index];
+            let spans = windowing.and_then(|windowing| windowing.spans(*length, clock).ok());
+            (index, spans.map_or(0..*length, |spans| spans[spans.len() / 2].clone()))
+        };
+        let spans: Vec<_> = kinds.examples().into_iter().map(middle).collect();
+        let windows = dataset.map_spans(&spans, |place, channels| {
+            let ((recording, span), window) = (spans[place].clone(), channels[channel]);
             Ok::<_, Error>(Sample {
                 recording: dataset.recordings[recording].name.clone(),
                 signal: Trace::new(window, 0.0, 1.0 / rate),
@@ -104,8 +106,8 @@ impl Denoising {
         let sample = 0;
         let (recording, span) = &samples.windows[sample].place;
         let trace = |values: &[f64]| Trace::new(values, 0.0, 1.0 / dataset.sample_rate);
-        let mut found = dataset.map(&[*recording], |_, channels| {
-            let window = &channels[samples.channel_index][span.clone()];
+        let mut found = dataset.map_spans(&[(*recording, span.clone())], |_, channels| {
+            let window = channels[samples.channel_index];
             let denoised = denoiser.apply(window)?;
             let parts = denoised.parts.iter().map(|part| Part {
                 signal: trace(&part.samples),

@@ -72,8 +72,9 @@ fn overlapping_windows_do_not_reach_across_a_split() {
     let (signal, target) = (shake(0, 1000.0, 20_000, |_| 0.0), shake(1, 1000.0, 20_000, |_| 0.0));
     let nearest = RECIPE.replace("ridge", "grnn");
     let dataset = log_of(&signal, |at| target[at / 256], at_1_khz());
-    let training =
-        Trainer::new(&dataset, Default::default(), &Silent).train(&Recipe::parse(&nearest, "nearest").unwrap()).unwrap();
+    let training = Trainer::new(&dataset, Default::default(), &Silent)
+        .train(&Recipe::parse(&nearest, "nearest").unwrap())
+        .unwrap();
     let evaluation = training.evaluation.unwrap();
     assert!(evaluation.recordings.value() > 0.95 * evaluation.baseline.value());
 }
