@@ -1,4 +1,4 @@
-"""Writes seven public time-series sets as a data folder for `accuracy.py`. None had a part in the design of `auto`.
+"""Writes seven public time-series sets as a data folder for `accuracy.py`.
 
     pip install sktime && python bench/other_sets.py DIR
     python $LOADSIFT_SHARED/bench/accuracy.py peers --save --data DIR
