@@ -84,6 +84,7 @@ def emd(
         threads: How many to use for a batch.
     """
     array = signals(x)
+    _refuse_times("max_imfs", max_imfs)
     return _results(array, _native.emd(array, (max_imfs, sifts, stop, threshold, s_number), threads))
 
 
@@ -191,6 +192,14 @@ def instruction_set() -> str:
     return _native.instruction_set()
 
 
+def _refuse_times(name: str, second_argument: ArrayLike | None) -> None:
+    """PyEMD takes the samples' times there."""
+    if second_argument is not None and np.ndim(second_argument) > 0:
+        raise ValueError(
+            f"the second argument is `{name}`, not the times; samples are evenly spaced, so leave those out"
+        )
+
+
 def _ensemble(
     method: str,
     x: ArrayLike,
@@ -200,6 +209,7 @@ def _ensemble(
     threads: int | None,
 ) -> Decomposition | list[Decomposition]:
     array = signals(x)
+    _refuse_times("trials", ensemble[0])
     rows = None if noise is None else floats(noise, "noise")
     if rows is not None and rows.ndim != 2:
         raise ValueError(f"`noise` has the shape {rows.shape}, but must be trials × {array.shape[-1]}")

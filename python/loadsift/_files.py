@@ -31,6 +31,7 @@ class FileOptions(TypedDict, total=False):
     skip_lines: int
     header_line: int | None
     sheet: str | None
+    layout: Literal["rows", "log"] | None
 
 
 class DataOptions(FileOptions, total=False):
@@ -42,7 +43,6 @@ class DataOptions(FileOptions, total=False):
     order: Iterable[Any] | None
     group_from: str | None
     group_by: str | None
-    layout: Literal["rows", "log"] | None
     label_offset: float | None
     columns_from: str | None
     conditions: Conditions | None

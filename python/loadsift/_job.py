@@ -4,7 +4,9 @@ import logging
 import sys
 import time
 from concurrent.futures import Executor, Future, wait
+from functools import partial
 from typing import Any
+from uuid import uuid4
 
 from loadsift import _native
 
@@ -15,8 +17,8 @@ REDRAW_SECONDS = 0.2
 BAR_WIDTH = 30
 
 
-def work(job: bytes) -> bytes:
-    """What an executor's workers run."""
+def work(call: str, job: bytes) -> bytes:
+    """What an executor's workers run. `call` tells the jobs of two calls apart, since Dask would reuse a reply."""
     return _native.work(job)
 
 
@@ -57,7 +59,8 @@ class Job:
         assert self.executor is not None
         futures: list[Future[Any]] = []
         try:
-            futures.extend(self.executor.submit(work, job) for job in jobs)
+            own_work = partial(work, uuid4().hex)
+            futures.extend(self.executor.submit(own_work, job) for job in jobs)
             while (outcome := wait(futures, REDRAW_SECONDS, "FIRST_EXCEPTION")).not_done:
                 for future in outcome.done:
                     future.result()

@@ -31,8 +31,12 @@ type FileParts<'py> = (&'static str, Vec<ChannelParts<'py>>, Vec<u8>, Vec<String
 #[pyfunction]
 pub fn read_file<'py>(path: PathBuf, keywords: Keywords<'_, 'py>) -> PyResult<FileParts<'py>> {
     let py = keywords.py();
-    let options = ReadOptions { channels: keyword(keywords, "channels")?, ..read_options(keywords)? };
-    let file = runtime::run(py, Threads::All, |_| formats::read(&path, &options))?.map_err(exception)?;
+    let signals_in_rows = parsed(keywords, "layout")?.map(|layout: dataset::Layout| layout == dataset::Layout::Rows);
+    let options = ReadOptions { channels: keyword(keywords, "channels")?, signals_in_rows, ..read_options(keywords)? };
+    let mut file = runtime::run(py, Threads::All, |_| formats::read(&path, &options))?.map_err(exception)?;
+    if signals_in_rows == Some(true) {
+        dataset::rows_as_channels(&mut file);
+    }
     let parts = |one: Channel| (one.name, one.unit, one.sample_rate, PyArray1::from_vec(py, one.samples));
     let clocks: Clocks =
         file.channels.iter().filter_map(|one| Some((one.name.clone(), one.time_column.clone()?))).collect();

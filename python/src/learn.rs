@@ -87,6 +87,15 @@ impl Pipeline {
     fn epochs(&self) -> Option<usize> {
         self.0.epochs()
     }
+
+    fn coefficients<'py>(&self, py: Python<'py>) -> PyResult<Option<(Table<'py>, Vec<f64>)>> {
+        let parts = |(weights, offsets): (&Matrix, &[f64])| Ok((to_table(py, weights.clone())?, offsets.to_vec()));
+        self.0.coefficients().map(parts).transpose()
+    }
+
+    fn importances(&self) -> Option<Vec<f64>> {
+        self.0.importances()
+    }
 }
 
 #[pyclass(frozen, module = "loadsift._native")]

@@ -62,7 +62,14 @@ impl<T: Setting> Setting for Option<T> {
 
 /// The argument called `name`, as a `T`.
 pub fn read<T: Setting>(name: &'static str, value: Argument) -> PyResult<T> {
-    value.extract().map_err(|_| value_error(Error::setting(name, format!("{value:?}"), T::EXPECTED)))
+    value.extract().map_err(|_| value_error(Error::setting(name, shown(value), T::EXPECTED)))
+}
+
+/// A value as Python shows it, cut short.
+fn shown(value: Argument) -> String {
+    const LONGEST: usize = 60;
+    let text = format!("{value:?}");
+    text.char_indices().nth(LONGEST).map_or(text.clone(), |(end, _)| format!("{}…", &text[..end]))
 }
 
 /// The keyword `name` of `keywords`, unless it is absent or `None`.

@@ -141,3 +141,12 @@ def test_a_decomposition_prints_converts_and_plots():
     assert [panel.get_ylabel() for panel in panels] == ["sum", "mode 1", "mode 2", "residue"]
     np.testing.assert_array_equal(panels[2].lines[0].get_xydata().T, [np.arange(200) / 100, parts.modes[1]])
     assert len(ls.emd(np.ones(8)).plot().axes) == 2
+
+
+@pytest.mark.parametrize("method", [ls.emd, ls.eemd, ls.ceemdan])
+def test_times_in_the_place_that_pyemd_has_for_them_get_a_short_answer(method):
+    times = np.linspace(0, 1, 900)
+    with pytest.raises(ValueError, match="not the times"):
+        method(np.sin(40 * times), times)
+    with pytest.raises(ValueError, match=r"^`sifts`.{,150}$"):
+        method(np.sin(40 * times), sifts=list(times))

@@ -10,6 +10,7 @@ import loadsift as ls
 import numpy as np
 import psutil
 import pytest
+from dask.base import tokenize
 from distributed import Client, LocalCluster, get_worker
 
 # The denoiser is estimated to be costly, so there are several batches. MiniRocket is fitted inside each fold.
@@ -125,6 +126,31 @@ def test_a_worker_of_another_version_says_so(drum):
         pytest.raises(ValueError, match=f"loadsift is {ls.__version__} here, but 99"),
     ):
         ls.train(drum, recipe=RECIPE, executor=Relay(threads, aged))
+
+
+def test_dask_reads_a_mended_file_again(drum, quick, client, tmp_path):
+    shutil.copytree(drum, copy := tmp_path / "drum")
+    sound = (last := sorted(copy.glob("runs/*"))[-1]).read_bytes()
+    last.write_text("nothing\n")
+    # The error keeps the futures alive, as a notebook's last traceback does.
+    with pytest.raises(ValueError, match=last.name) as kept:
+        ls.features(copy, recipe=quick, executor=client.get_executor())
+    last.write_bytes(sound)
+    assert ls.features(copy, recipe=quick, executor=client.get_executor()).to_pandas().size > 0
+    del kept
+
+
+def test_no_two_calls_look_alike_to_dask(drum, quick):
+    tokens = []
+
+    def note(index, function, job):
+        tokens.append(tokenize(function, job))
+        return function, job
+
+    with ThreadPoolExecutor(1) as threads:
+        for _ in range(2):
+            ls.features(drum, recipe=quick, executor=Relay(threads, note))
+    assert len(set(tokens)) == len(tokens) > 1
 
 
 def test_the_cluster_listens_on_loopback_only(client):

@@ -245,7 +245,7 @@ def test_time_and_label_columns_of_frames_are_never_inputs(quick):
         assert (model.channels, model.sample_rate) == (["torque"], 500)
         assert list(model.verdicts(frames)) == list(bare.verdicts(X, **RATE))
     with pytest.raises(ValueError, match="sampled at 5000 Hz"):
-        bare.predict(frame(0, seconds / 10), **RATE)
+        bare.predict(frame(0, seconds / 10))
 
     wide = ls.train(pd.DataFrame(X).assign(label=CLASSES), CLASSES, recipe=quick, window=1024, **RATE)
     assert "left out as not being samples: ['label']" in wide.notices
@@ -274,3 +274,14 @@ def test_files_can_be_listed_beside_their_labels(drum, model, quick):
     listed = ls.train(paths, manifest.load, manifest.group, recipe=quick)
     assert listed.evaluation.score == model.evaluation.score
     assert listed.predict(paths).tolist() == model.predict(drum).tolist()
+
+
+def test_a_file_is_read_by_the_line_column_and_layout_that_are_named(tmp_path):
+    rows = "".join(f"{step / 8},{step % 3}.5\n" for step in range(20))
+    (path := tmp_path / "run.csv").write_text(f"aika,torque\nfirst,second\n{rows}")
+    file = ls.read(path, header_line=1, time="aika")
+    assert (list(file.channels), file.sample_rate) == (["torque"], 8)
+    np.savetxt(path, table := np.random.default_rng(0).normal(size=(2, 40)))
+    with pytest.raises(ValueError, match="layout="):
+        ls.read(path)
+    np.testing.assert_array_equal(ls.read(path, layout="rows").channels["row2"], table[1])

@@ -194,3 +194,78 @@ def test_a_grid_takes_the_names_of_gamma():
 def test_a_nan_is_named_by_its_place():
     with pytest.raises(ValueError, match="row 3, column 0 is NaN"):
         ours.SVC().fit(np.where(np.arange(len(X))[:, None] == 3, np.nan, X), LABELS)
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "target"),
+    [
+        ("Ridge", {"alpha": 30}, NUMBERS),
+        ("Ridge", {"alpha": 0}, NUMBERS),
+        ("RidgeClassifier", {"alpha": 30}, LABELS),
+        ("RidgeClassifier", {"alpha": 0}, LABELS > 0),
+    ],
+)
+def test_ridge_has_the_coefficients_of_scikit_learn(name, settings, target):
+    own, peer = (getattr(module, name)(**settings).fit(X, target) for module in (ours, linear_model))
+    np.testing.assert_allclose(own.coef_, peer.coef_, atol=1e-8, strict=True)
+    np.testing.assert_allclose(own.intercept_, peer.intercept_, atol=1e-8)
+    if name == "RidgeClassifier":
+        np.testing.assert_allclose(own.decision_function(X), peer.decision_function(X), atol=1e-8)
+
+
+def test_no_penalty_works_with_repeated_columns_and_with_kernels():
+    twice = np.hstack([X, X])
+    expected = linear_model.LinearRegression().fit(X, NUMBERS).predict(X)
+    np.testing.assert_allclose(ours.Ridge(0).fit(twice, NUMBERS).predict(twice), expected, atol=1e-6)
+    np.testing.assert_allclose(ours.KernelRidge(0).fit(X, NUMBERS).predict(X), NUMBERS, atol=1e-5)
+
+
+@pytest.mark.parametrize("kind", ["RandomForest", "ExtraTrees", "GradientBoosting"])
+@pytest.mark.parametrize(
+    ("task", "target"), [("Classifier", LABELS), ("Regressor", NUMBERS)], ids=["classes", "numbers"]
+)
+def test_trees_weigh_the_columns_as_scikit_learn_does(kind, task, target):
+    settings = {"n_estimators": 20 if kind == "GradientBoosting" else 150, "min_samples_leaf": 0.02, "random_state": 0}
+    own, peer = (getattr(module, kind + task)(**settings).fit(X, target) for module in (ours, ensemble))
+    np.testing.assert_allclose(
+        pickle.loads(pickle.dumps(own)).feature_importances_, peer.feature_importances_, atol=0.04
+    )
+
+
+def test_none_shares_and_negative_jobs_mean_what_they_do_in_scikit_learn():
+    def predicted(estimator):
+        return estimator.fit(X, NUMBERS).predict(X)
+
+    unlimited = ours.GradientBoostingRegressor(1, learning_rate=1.0, max_depth=None, n_jobs=-2)
+    np.testing.assert_allclose(predicted(unlimited), NUMBERS)
+    assert len(set(predicted(ours.RandomForestRegressor(1, max_depth=2)))) == 4
+    np.testing.assert_array_equal(*(predicted(ours.ExtraTreesRegressor(5, min_samples_leaf=n)) for n in (0.05, 8)))
+    own, peer = ours.KernelPCA(None).fit(X[:40]), decomposition.KernelPCA(None, kernel="rbf").fit(X[:40])
+    np.testing.assert_allclose(own.eigenvalues_, peer.eigenvalues_[:39], atol=1e-8)
+
+
+@pytest.mark.parametrize(
+    "estimator",
+    [ours.SVC(probability=True), ours.MLPClassifier(2, max_iter=50), ours.SearchClassifier("forest")],
+    ids=lambda estimator: type(estimator).__name__,
+)
+def test_probabilities_agree_with_the_prediction_and_are_about_as_good_as_the_best(estimator):
+    shares = estimator.fit(X[TRAIN], LABELS[TRAIN]).predict_proba(X[TEST])
+    np.testing.assert_allclose(shares.sum(axis=1), 1)
+    np.testing.assert_array_equal(shares.argmax(axis=1), estimator.predict(X[TEST]))
+    # The classes are Gaussian and alike in spread, which suits a logistic model.
+    best = linear_model.LogisticRegression().fit(X[TRAIN], LABELS[TRAIN]).predict_proba(X[TEST])
+    errors = [np.mean((one - np.eye(3)[LABELS[TEST]]) ** 2) for one in (shares, best)]
+    assert errors[0] < errors[1] + 0.03
+    assert not hasattr(ours.SVC(), "predict_proba")
+
+
+@pytest.mark.parametrize(
+    "search",
+    [ours.SVCSearch(C=[1, 10], gamma=[0.01, 1]), ours.GRNNSearch(), ours.SearchRegressor("ridge", scale="standard")],
+    ids=lambda search: type(search).__name__,
+)
+def test_the_best_estimator_predicts_as_its_search_does_also_when_fitted_again(search):
+    best = search.fit(X, LABELS).best_estimator_
+    np.testing.assert_array_equal(best.predict(X), search.predict(X))
+    np.testing.assert_allclose(best.fit(X, LABELS).predict(X), search.predict(X))

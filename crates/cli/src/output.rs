@@ -1,8 +1,10 @@
 //! Checks on an output path, made before the work that would fill it.
 
+use std::io::ErrorKind;
 use std::path::Path;
 
 use anyhow::{Result, bail};
+use loadsift::conventions::saving;
 use loadsift::{Dataset, Model};
 
 /// Refuses an output that cannot be made.
@@ -14,7 +16,15 @@ pub fn check_place(output: &Path) -> Result<()> {
     if let Some(folder) = output.parent().filter(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
         bail!("{shown}: the folder {} does not exist", folder.display());
     }
-    Ok(())
+    // Opening a pipe would tell its reader that all has been written.
+    if output.exists() && !output.is_file() {
+        return Ok(());
+    }
+    // Only trying shows whether a file can be made. Giving up at once leaves everything as it was.
+    match saving::replace(output, |_| Err(ErrorKind::Interrupted.into())) {
+        Err(error) if error.kind() != ErrorKind::Interrupted => bail!("{shown}: cannot be written: {error}"),
+        _ => Ok(()),
+    }
 }
 
 /// Also refuses one that would replace a model, or one of `inputs`.

@@ -113,6 +113,16 @@ impl Pipeline {
         self.reducer.as_ref()?.contribution_rates()
     }
 
+    /// With ridge, a row of weights and an offset for each output. They apply to what [`Self::transform`] gives.
+    pub fn coefficients(&self) -> Option<(&Matrix, &[f64])> {
+        self.model.predictor().coefficients()
+    }
+
+    /// With trees that were just fitted, each of the model's columns' share of the fall in impurity.
+    pub fn importances(&self) -> Option<Vec<f64>> {
+        self.model.predictor().importances(self.model_columns().ok()?)
+    }
+
     /// With a BP network, the epochs that training took.
     pub fn epochs(&self) -> Option<usize> {
         self.model.predictor().epochs()

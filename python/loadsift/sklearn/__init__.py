@@ -1,7 +1,7 @@
 """loadsift's features, reducers, learners and searches as scikit-learn estimators. They need scikit-learn 1.6 or later.
 
-Parameters have scikit-learn's names and units. `n_jobs` counts threads; `None` and -1 mean all cores, and results have
-the same bits at any count. `random_state` defaults to 0, so a refit gives the same model.
+Parameters have scikit-learn's names and units. `n_jobs` counts threads; `None` and -1 mean all cores, and -2 all but
+one. Results have the same bits at any count. `random_state` defaults to 0, so a refit gives the same model.
 """
 
 from loadsift.sklearn._features import SignalFeatures

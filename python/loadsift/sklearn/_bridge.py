@@ -8,7 +8,10 @@ from numbers import Integral
 from typing import Any, ClassVar, TypeVar
 
 import numpy as np
+from joblib import cpu_count
 from numpy.typing import ArrayLike, NDArray
+from scipy.optimize import brentq
+from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, is_classifier
 from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
@@ -47,7 +50,9 @@ class Estimator(BaseEstimator):
         return {"method": self._method} | {key: value for key, value in given if value is not None}
 
     def _threads(self) -> int | None:
-        return None if self.n_jobs == -1 else self.n_jobs
+        if isinstance(self.n_jobs, Integral) and self.n_jobs < 0:
+            return None if self.n_jobs == -1 else max(cpu_count() + 1 + self.n_jobs, 1)
+        return self.n_jobs
 
     def _seed(self) -> int:
         state = getattr(self, "random_state", 0)
@@ -154,6 +159,28 @@ class MarginClassifier(Classifier):
         """A score for each class, of which the largest is the prediction. With two: the second's less the first's."""
         scores = self._outputs(X)
         return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
+
+
+class SoftmaxClassifier(MarginClassifier):
+    """A classifier whose scores become probabilities by one fitted factor, so that the two always agree."""
+
+    def _calibrate(self, scores: Floats, labels: Floats) -> None:
+        """Minimises the log loss, against Platt's softened targets, which keep the factor finite."""
+        classes = scores.shape[1]
+        counts = np.bincount(labels.astype(int))[labels.astype(int), None]
+        targets = (counts * (np.arange(classes) == labels[:, None]) + 1) / (counts + classes)
+
+        def slope(log_factor: float) -> float:
+            return float(np.vdot(softmax(np.exp(log_factor) * scores, axis=1) - targets, scores))
+
+        least, most = -5.0, 10.0
+        self._factor = np.exp(
+            least if slope(least) >= 0 else most if slope(most) <= 0 else brentq(slope, least, most, xtol=1e-3)
+        )
+
+    def _probabilities(self, X: ArrayLike) -> Floats:
+        scores = self._outputs(X)
+        return np.asarray(softmax(self._factor * scores, axis=1))
 
 
 class ShareClassifier(Classifier):

@@ -4,9 +4,19 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Literal
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from loadsift import _native
 from loadsift._arrays import Floats
-from loadsift.sklearn._bridge import Learner, MarginClassifier, Regressor, Seed, Settings, ShareClassifier
+from loadsift.sklearn._bridge import (
+    Learner,
+    MarginClassifier,
+    Regressor,
+    Seed,
+    Settings,
+    ShareClassifier,
+    SoftmaxClassifier,
+)
 
 
 @dataclass(eq=False, repr=False)
@@ -72,8 +82,17 @@ class MLPRegressor(Regressor, _MLP):
     """
 
 
-class MLPClassifier(MarginClassifier, _MLP):
+class MLPClassifier(SoftmaxClassifier, _MLP):
     """`MLPRegressor` on one-hot classes."""
+
+    def _learn(self, samples: "_native._Samples") -> _native.Pipeline:
+        fitted = super()._learn(samples)
+        self._calibrate(fitted.predict(samples[0], self._threads()), samples[1])
+        return fitted
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        """A softmax of the outputs. Like scikit-learn's, it is as sure as the training rows allow."""
+        return self._probabilities(X)
 
 
 @dataclass(eq=False, repr=False)

@@ -12,6 +12,7 @@ from loadsift._arrays import Floats
 from loadsift.sklearn._bridge import Estimator, Seed, only, to_json
 
 AnyEmbedding = TypeVar("AnyEmbedding", bound="_Embedding")
+MOST_COMPONENTS = 1000
 
 
 class _Embedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
@@ -47,14 +48,15 @@ class _Reducer(_Embedding):
 class KernelPCA(_Reducer):
     """Kernel principal components with a Gaussian kernel and fixed signs. `gamma` defaults to 1 / columns.
 
-    Components along which the rows do not vary are dropped, with a warning.
+    Components along which the rows do not vary are dropped, with a warning. `n_components=None` keeps all the others,
+    up to 1,000.
 
     Attributes:
         eigenvalues_: Those of the centred kernel matrix, largest first.
         explained_variance_ratio_: Each component's share of the variance in the kernel's space: its contribution rate.
     """
 
-    n_components: int = 2
+    n_components: int | None = 2
     _: KW_ONLY
     kernel: Literal["rbf"] = "rbf"
     gamma: float | None = None
@@ -65,7 +67,14 @@ class KernelPCA(_Reducer):
 
     def _embed(self, X: Floats) -> Floats:
         only("kernel", self.kernel, "rbf")
-        placed = super()._embed(X)
+        if self.n_components is None:
+            table = self._table() | {"components": min(len(X) - 1, MOST_COMPONENTS)}
+            self._fitted, placed = _native.Reducer.fit(to_json(table), X, self._threads())
+            self._warn(
+                [f"only {MOST_COMPONENTS} components were kept"] * (placed.shape[1] == MOST_COMPONENTS < len(X) - 1)
+            )
+        else:
+            placed = super()._embed(X)
         self.eigenvalues_, self.explained_variance_ratio_ = map(np.array, self._fitted.spectrum())
         return placed
 

@@ -8,11 +8,17 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import clone
 from sklearn.model_selection import GroupKFold, StratifiedGroupKFold, check_cv
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted
 
 from loadsift import _native
 from loadsift._arrays import Floats
 from loadsift.sklearn._bridge import Learner, MarginClassifier, Regressor, Seed, Settings, rbf_gamma, to_json
+from loadsift.sklearn._kernels import SVC
+from loadsift.sklearn._networks import GRNN
 
 Values = float | Sequence[float] | Floats | None
 
@@ -33,11 +39,23 @@ class _Search(Learner):
         self.n_splits_ = len(folds)
         return pipeline
 
+    def _best(self) -> Learner:
+        raise NotImplementedError
+
+    @property
+    def best_estimator_(self) -> Learner:
+        """An estimator with the best parameters, fitted on all rows."""
+        check_is_fitted(self)
+        best, shared = self._best(), ("_fitted", "classes_", "n_features_in_", "feature_names_in_")
+        best.__dict__.update({name: value for name, value in vars(self).items() if name in shared})
+        return best
+
     def _record(self, found: Settings, losses: Floats, top_score: float) -> None:
         names = {f"model.{key}": name for name, key in self._keys.items()}
         axes = {axis["name"]: axis["values"] for axis in found["axes"]}
         best = {f"{stage}.{key}": value for stage, keys in found["best"].items() for key, value in (keys or {}).items()}
         self.best_params_ = {names.get(key, key): best[key] for key in [*names, *axes]}
+        self._best_stages = found["best"]
         self.best_score_ = top_score - found["loss"]
         self._axes = {names.get(key, key): values for key, values in axes.items()}
         self._scores = top_score - losses
@@ -59,7 +77,7 @@ class SVCSearch(MarginClassifier, _Search):
         cv: As in scikit-learn. A number of folds keeps the `groups` given to `fit` together.
 
     Attributes:
-        best_params_, cv_results_: As in `GridSearchCV`.
+        best_estimator_, best_params_, cv_results_: As in `GridSearchCV`.
         best_score_: The accuracy over the test rows of all folds. It chose the model, so it flatters it.
     """
 
@@ -76,6 +94,9 @@ class SVCSearch(MarginClassifier, _Search):
         given = np.ravel(np.asarray(self.gamma, object))
         return {"gamma": [rbf_gamma(one, X) for one in given]} if any(isinstance(one, str) for one in given) else {}
 
+    def _best(self) -> Learner:
+        return SVC(**self.best_params_, n_jobs=self.n_jobs)
+
 
 @dataclass(eq=False, repr=False)
 class GRNNSearch(Regressor, _Search):
@@ -88,6 +109,9 @@ class GRNNSearch(Regressor, _Search):
 
     _method = "grnn"
     _keys = {"spread": "spread"}
+
+    def _best(self) -> Learner:
+        return GRNN(**self.best_params_, n_jobs=self.n_jobs)
 
 
 @dataclass(eq=False, repr=False)
@@ -105,6 +129,11 @@ class _StagesSearch(_Search):
         stages = {"select": self.select, "scale": self.scale, "reduce": self.reduce, "model": self.model}
         return {name: {"method": table} if isinstance(table, str) else table for name, table in stages.items()}
 
+    def _best(self) -> Learner:
+        stages = {name: self._best_stages.get(name) for name in ["select", "scale", "reduce", "model"]}
+        best: Learner = clone(self).set_params(**stages)
+        return best
+
 
 class SearchClassifier(MarginClassifier, _StagesSearch):
     """`SVCSearch` for any stages, all learnt inside each fold.
@@ -112,6 +141,15 @@ class SearchClassifier(MarginClassifier, _StagesSearch):
     Each stage is a method's name, or a recipe's table, in which a list asks for a search:
     `SearchClassifier("svm", scale="standard", reduce={"method": "kpca", "components": [2, 8]})`.
     """
+
+    def _gives_shares(self) -> bool:
+        method = self.model.get("method") if isinstance(self.model, dict) else self.model
+        return method in ("forest", "extra-trees", "boosting", "grnn")
+
+    @available_if(_gives_shares)  # type: ignore[untyped-decorator]
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        """Each class's share, for trees and the GRNN."""
+        return self._outputs(X)
 
 
 class SearchRegressor(Regressor, _StagesSearch):

@@ -5,29 +5,46 @@ from dataclasses import KW_ONLY, dataclass
 from numbers import Integral
 from typing import Literal
 
+import numpy as np
+
+from loadsift import _native
 from loadsift._arrays import Floats
 from loadsift.sklearn._bridge import Learner, Regressor, Seed, Settings, ShareClassifier
 
 MaxFeatures = int | float | Literal["sqrt", "log2"] | None
+#: The most that a recipe allows.
+DEEPEST = 1000
 
 
 @dataclass(eq=False, repr=False)
 class _Trees(Learner):
     n_estimators: int = 100
     _: KW_ONLY
-    min_samples_leaf: int = 1
+    max_depth: int | None = None
+    min_samples_leaf: int | float = 1
     max_features: MaxFeatures = None
     random_state: Seed = 0
     n_jobs: int | None = None
 
-    _keys = {"n_estimators": "trees", "min_samples_leaf": "min_leaf"}
+    _keys = {"n_estimators": "trees", "max_depth": "depth", "min_samples_leaf": "min_leaf"}
 
     def _converted(self, X: Floats, y: Floats) -> Settings:
         columns = X.shape[1]
         named: dict[object, int] = {None: columns, "sqrt": math.isqrt(columns), "log2": max(int(math.log2(columns)), 1)}
         count = named.get(self.max_features, self.max_features)
-        # A recipe reads 1 as a share: all the columns.
-        return {"max_features": 1 / columns if isinstance(count, Integral) and count == 1 else count}
+        is_share = isinstance(self.min_samples_leaf, float) and 0 < self.min_samples_leaf < 1
+        return {
+            # A recipe reads 1 as a share: all the columns.
+            "max_features": 1 / columns if isinstance(count, Integral) and count == 1 else count,
+            "min_leaf": math.ceil(self.min_samples_leaf * len(X)) if is_share else self.min_samples_leaf,
+            "depth": DEEPEST if self.max_depth is None else self.max_depth,
+        }
+
+    def _learn(self, samples: "_native._Samples") -> _native.Pipeline:
+        fitted = super()._learn(samples)
+        #: Each column's share of the fall in impurity.
+        self.feature_importances_ = np.array(fitted.importances())
+        return fitted
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -62,10 +79,10 @@ class ExtraTreesRegressor(Regressor, _Trees):
 @dataclass(eq=False, repr=False, kw_only=True)
 class _Boosting(_Trees):
     learning_rate: float = 0.1
-    max_depth: int = 3
+    max_depth: int | None = 3
 
     _method = "boosting"
-    _keys = _Trees._keys | {"learning_rate": "learning_rate", "max_depth": "depth"}
+    _keys = _Trees._keys | {"learning_rate": "learning_rate"}
 
 
 class GradientBoostingClassifier(ShareClassifier, _Boosting):

@@ -24,6 +24,7 @@ use self::load::Surveyor;
 use self::log::{Claim, shared_labels};
 pub(crate) use self::look::Seen;
 pub use self::rates::apply_rates;
+pub use self::rows::rows_as_channels;
 use crate::clip::Contents;
 use crate::error::Error;
 use crate::find::Entry;

@@ -45,8 +45,7 @@ pub(super) fn cut(
     let columns: Vec<_> = sample_columns(file).into_iter().map(|column| &file.channels[column]).collect();
     let (width, joined) = (columns.len(), join_rows(&columns));
     let stretch = |(index, row): (usize, &[f64])| {
-        // Shorter signals end in empty cells.
-        let length = row.iter().rposition(|value| !value.is_nan()).map_or(width, |last| last + 1);
+        let length = filled(row);
         let label = labels.map(|labels| labels.at(index)).filter(|text| !is_no_label(text));
         Stretch {
             span: index * width..index * width + length,
@@ -61,6 +60,18 @@ pub(super) fn cut(
     let names = columns.iter().map(|column| column.name.clone()).collect();
     (file.channels, file.timing) = (vec![Channel::new(unnamed(0), joined)], None);
     (stretches, names)
+}
+
+/// Makes each row of a table a channel: `row1`, `row2`, ….
+pub fn rows_as_channels(file: &mut SignalFile) {
+    let columns: Vec<_> = sample_columns(file).into_iter().map(|column| &file.channels[column]).collect();
+    let channel = |(row, number): (&[f64], usize)| Channel::new(format!("row{number}"), row[..filled(row)].to_vec());
+    (file.channels, file.timing) = (join_rows(&columns).chunks(columns.len()).zip(1..).map(channel).collect(), None);
+}
+
+/// Shorter signals end in empty cells.
+fn filled(row: &[f64]) -> usize {
+    row.iter().rposition(|value| !value.is_nan()).map_or(row.len(), |last| last + 1)
 }
 
 /// The columns that are numbered alike, as `s0`, `s1`, … are. Others, such as `speed`, describe a row.

@@ -67,6 +67,14 @@ pub(crate) trait Predictor {
     fn epochs(&self) -> Option<usize> {
         None
     }
+
+    fn importances(&self, _columns: usize) -> Option<Vec<f64>> {
+        None
+    }
+
+    fn coefficients(&self) -> Option<(&Matrix, &[f64])> {
+        None
+    }
 }
 
 /// The size of a job, for estimates of work.

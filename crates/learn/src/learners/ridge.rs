@@ -138,6 +138,10 @@ impl Method for Ridge {
 }
 
 impl Predictor for Linear {
+    fn coefficients(&self) -> Option<(&Matrix, &[f64])> {
+        Some((&self.weights, &self.offsets))
+    }
+
     fn predict(&self, x: &Matrix) -> Matrix {
         self.apply(x)
     }

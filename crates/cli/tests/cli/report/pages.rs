@@ -106,6 +106,13 @@ fn every_plot_of_simulated_data_says_so() {
     assert!(!sandbox.read("p.svg").contains("simulated"));
 }
 
+/// Not even root can make a file in `/proc`.
+#[test]
+#[cfg(target_os = "linux")]
+fn an_output_that_cannot_be_written_is_refused_before_the_data_are_read() {
+    Sandbox::new().run("train absent -o /proc/m.loadsift").fails_saying(&["m.loadsift: cannot be written"]);
+}
+
 #[test]
 fn a_bad_path_is_refused_before_training() {
     let sandbox = Sandbox::with_runs();

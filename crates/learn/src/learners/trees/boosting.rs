@@ -6,7 +6,7 @@ use super::blocks::{Blocks, WIDTH};
 use super::grow::Grower;
 use super::split::{Cut, Entry, Rules};
 use super::tree::{Member, add_leaves};
-use super::{feature_count, size_keys, staged_outputs};
+use super::{MOST_DEPTH, feature_count, shares, size_keys, staged_outputs};
 use crate::error::{finite, intact};
 use crate::keys::{Domain, Key, Tunable};
 use crate::learners::{Method, Predictor, Size, Trial};
@@ -45,7 +45,7 @@ impl Tunable for Boosting {
     fn keys(&mut self) -> Vec<Key<'_>> {
         let own = [
             Key("learning_rate", &mut self.learning_rate, Domain::Share),
-            Key("depth", &mut self.depth, Domain::Count(32)),
+            Key("depth", &mut self.depth, Domain::Count(MOST_DEPTH)),
         ];
         own.into_iter().chain(size_keys(&mut self.max_features, &mut self.min_leaf, &mut self.trees)).collect()
     }
@@ -185,6 +185,10 @@ impl Predictor for Boosted {
         let mut sums = self.starts(x);
         add_leaves(&self.members, x, &mut sums);
         outputs(sums)
+    }
+
+    fn importances(&self, columns: usize) -> Option<Vec<f64>> {
+        shares(self.members.iter().map(|member| member.falls(columns)))
     }
 
     fn check(&self, columns: usize) -> Result<usize> {

@@ -7,9 +7,9 @@ use super::blocks::{Blocks, WIDTH};
 use super::grow::Grower;
 use super::split::{Cut, Entry, Rules};
 use super::tree::{Member, add_leaves};
-use super::{feature_count, size_keys, staged_outputs};
+use super::{MOST_DEPTH, feature_count, shares, size_keys, staged_outputs};
 use crate::error::intact;
-use crate::keys::{Key, Tunable};
+use crate::keys::{Domain, Key, Tunable};
 use crate::learners::{Method, Predictor, Size, Trial};
 use crate::numeric::compact::single;
 use crate::numeric::random_stream;
@@ -33,6 +33,8 @@ pub struct Forest {
     /// The columns tried at a node: a share up to 1, or a count. Default: their square root for classes, and a third
     /// of them for numbers.
     pub max_features: Option<Grid>,
+    /// The most splits from a root to a leaf. By default there is no limit.
+    pub depth: Option<Grid>,
     /// Whether to keep thresholds and leaves in 32 bits, and for numbers to split no node of fewer than five rows.
     /// Default false.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -41,13 +43,14 @@ pub struct Forest {
 
 impl Default for Forest {
     fn default() -> Self {
-        Self { trees: 100.0.into(), min_leaf: 1.0.into(), max_features: None, compact: false }
+        Self { trees: 100.0.into(), min_leaf: 1.0.into(), max_features: None, depth: None, compact: false }
     }
 }
 
 impl Tunable for Forest {
     fn keys(&mut self) -> Vec<Key<'_>> {
-        size_keys(&mut self.max_features, &mut self.min_leaf, &mut self.trees).collect()
+        let depth = self.depth.as_mut().map(|depth| Key("depth", depth, Domain::Count(MOST_DEPTH)));
+        depth.into_iter().chain(size_keys(&mut self.max_features, &mut self.min_leaf, &mut self.trees)).collect()
     }
 }
 
@@ -58,7 +61,7 @@ impl Forest {
             cut,
             features: feature_count(self.max_features.as_ref().map_or(usual, Grid::value), columns),
             min_leaf: self.min_leaf.count(),
-            depth: usize::MAX,
+            depth: self.depth.as_ref().map_or(usize::MAX, Grid::count),
             min_split: if self.compact && outputs == 1 { COMPACT_SPLIT } else { 2 },
             compact: self.compact,
         }
@@ -210,6 +213,10 @@ impl Predictor for Average {
         intact(!self.members.is_empty(), "the trees")?;
         let outputs = self.members[0].values.cols();
         self.members.iter().try_for_each(|member| member.check(columns, outputs)).map(|()| outputs)
+    }
+
+    fn importances(&self, columns: usize) -> Option<Vec<f64>> {
+        shares(self.members.iter().filter_map(|member| shares([member.falls(columns)])))
     }
 
     fn notice(&self) -> Option<String> {

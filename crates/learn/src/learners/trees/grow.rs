@@ -44,10 +44,12 @@ impl Grower<'_> {
             let may_split = depth < self.rules.depth && entries.len() >= self.rules.min_split;
             let rows = if may_split { summarise(entries, numbers, &mut runs) } else { None };
             let split = match rows {
-                Some(rows) if rows.weight >= 2.0 * self.rules.min_leaf as f32 => splitter.find(&rows),
+                Some(rows) if rows.weight >= 2.0 * self.rules.min_leaf as f32 => {
+                    splitter.find(&rows).map(|split| (split, split.fall(&rows)))
+                }
                 _ => None,
             };
-            let Some(split) = split else {
+            let Some((split, fall)) = split else {
                 nodes[node] = Node::leaf(node, leaf(entries));
                 continue;
             };
@@ -55,7 +57,7 @@ impl Grower<'_> {
             let threshold = if self.rules.cut == Cut::Best { gap_middle } else { split.threshold.into() };
             let (column, threshold) = self.blocks.locate(split.block, split.lane, threshold);
             let threshold = if self.rules.compact { single(threshold, self.blocks.unit(column)) } else { threshold };
-            nodes[node] = Node::branch(column, threshold, nodes.len());
+            nodes[node] = Node { fall, ..Node::branch(column, threshold, nodes.len()) };
             let (left, right) = entries.split_at_mut(left_count);
             pending.extend([(nodes.len() + 1, right, depth + 1), (nodes.len(), left, depth + 1)]);
             nodes.extend([Node::default(); 2]);
@@ -72,7 +74,7 @@ fn summarise<'a>(
     runs: &'a mut Vec<(usize, f32)>,
 ) -> Option<Rows<'a>> {
     runs.clear();
-    let (weight, squares) = match numbers {
+    let (weight, variance) = match numbers {
         Some(numbers) => {
             runs.push((entries.len(), 0.0));
             centre_values(entries, numbers)?
@@ -84,15 +86,15 @@ fn summarise<'a>(
                 runs.push((end, run.iter().map(|entry| entry.weight).sum()));
             }
             let weight = runs.iter().map(|run| run.1).sum();
-            (runs.len() > 1).then_some((weight, weight))?
+            (runs.len() > 1).then_some((weight, 1.0))?
         }
     };
-    Some(Rows { entries, runs, weight, perfect_gain: squares * (1.0 - 1e-6) })
+    Some(Rows { entries, runs, weight, perfect_gain: weight * (1.0 - 1e-6), variance })
 }
 
 /// Centres and scales the targets within the node, which single precision needs deep in a tree. Returns the node's
-/// weight and its sum of squares.
-fn centre_values(entries: &mut [Entry], numbers: &[f64]) -> Option<(f32, f32)> {
+/// weight and variance.
+fn centre_values(entries: &mut [Entry], numbers: &[f64]) -> Option<(f32, f64)> {
     let first = numbers[entries[0].row as usize];
     let (mut weight, mut sum, mut squares) = (0.0, 0.0, 0.0);
     for entry in entries.iter() {
@@ -108,7 +110,7 @@ fn centre_values(entries: &mut [Entry], numbers: &[f64]) -> Option<(f32, f32)> {
     for entry in entries {
         entry.value = entry.weight * ((numbers[entry.row as usize] - first - mean) * scale) as f32;
     }
-    Some((weight as f32, weight as f32))
+    Some((weight as f32, variance))
 }
 
 /// Moves the left rows to the front, keeping the order on each side. Returns their count, and the middle of the gap

@@ -18,6 +18,7 @@ use crate::keys::{Domain, Key};
 use crate::{Grid, Matrix};
 
 const MOST_TREES: usize = 10_000;
+const MOST_DEPTH: usize = 1000;
 
 fn size_keys<'a>(
     max_features: &'a mut Option<Grid>,
@@ -33,6 +34,14 @@ fn size_keys<'a>(
 fn feature_count(max_features: f64, columns: usize) -> usize {
     let count = if max_features <= 1.0 { max_features * columns as f64 } else { max_features };
     (count.round() as usize).clamp(1, columns.max(1))
+}
+
+/// Each column's share of some falls in error, which come a tree at a time.
+fn shares(falls: impl IntoIterator<Item = Vec<f64>>) -> Option<Vec<f64>> {
+    let add = |sums: Vec<f64>, more: Vec<f64>| sums.iter().zip(more).map(|(sum, fall)| sum + fall).collect();
+    let sums = falls.into_iter().reduce(add)?;
+    let total = sums.iter().sum::<f64>().max(f64::MIN_POSITIVE);
+    Some(sums.iter().map(|sum| sum / total).collect())
 }
 
 /// The outputs after each count of `rounds`, in turn. `finish` turns the sums after that many rounds into outputs.

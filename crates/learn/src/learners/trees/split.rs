@@ -60,6 +60,8 @@ pub(super) struct Rows<'a> {
     pub weight: f32,
     /// The gain of a split that leaves no error.
     pub perfect_gain: f32,
+    /// That of the targets, which the entries hold in its units. 1 for classes.
+    pub variance: f64,
 }
 
 /// Rows whose value is at most the threshold go left.
@@ -69,6 +71,14 @@ pub(super) struct Split {
     pub lane: usize,
     pub threshold: f32,
     gain: f32,
+}
+
+impl Split {
+    /// The fall in squared error, in the targets' own units.
+    pub fn fall(&self, rows: &Rows) -> f32 {
+        let unsplit = rows.runs.iter().map(|(_, weight)| weight * weight).sum::<f32>() / rows.weight;
+        (f64::from((self.gain - unsplit).max(0.0)) * rows.variance) as f32
+    }
 }
 
 pub(super) struct Splitter<'a, S: Simd> {

@@ -16,15 +16,17 @@ pub(super) struct Node {
     pub left: u32,
     /// For a leaf, the index of its values.
     pub values: u32,
+    /// How much its split lowered the error in training. A model file does not keep this.
+    pub fall: f32,
 }
 
 impl Node {
     pub fn branch(column: usize, threshold: f64, left: usize) -> Self {
-        Self { threshold, column: column as u32, left: left as u32, values: 0 }
+        Self { threshold, column: column as u32, left: left as u32, values: 0, fall: 0.0 }
     }
 
     pub fn leaf(place: usize, values: usize) -> Self {
-        Self { threshold: f64::INFINITY, column: 0, left: place as u32, values: values as u32 }
+        Self { threshold: f64::INFINITY, column: 0, left: place as u32, values: values as u32, fall: 0.0 }
     }
 
     pub fn is_leaf(&self) -> bool {
@@ -46,6 +48,13 @@ pub(super) struct Member {
 }
 
 impl Member {
+    /// How much the splits on each column lowered the error.
+    pub fn falls(&self, columns: usize) -> Vec<f64> {
+        let mut falls = vec![0.0; columns];
+        self.tree.0.iter().for_each(|node| falls[node.column as usize] += f64::from(node.fall));
+        falls
+    }
+
     pub fn check(&self, columns: usize, width: usize) -> Result<()> {
         let Tree(nodes) = &self.tree;
         let sound = |(place, node): (usize, &Node)| {
