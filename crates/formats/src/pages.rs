@@ -8,11 +8,17 @@ use std::io;
 use bytemuck::Zeroable;
 
 const LARGE_BYTES: usize = 4 << 20;
+/// glibc maps this much afresh. Less may come from its heap, which it would clear on small pages before we could ask.
+const FRESH_BYTES: usize = if cfg!(all(target_os = "linux", target_env = "gnu")) { 32 << 20 } else { 0 };
 
 /// A buffer of zeros whose pages are yet to be touched. One too large for memory is an error, not an abort.
 pub(crate) fn zeros<T: Zeroable>(length: usize) -> io::Result<Vec<T>> {
-    let mut buffer = bytemuck::allocation::try_zeroed_vec::<T>(length).map_err(|()| io::ErrorKind::OutOfMemory)?;
-    if size_of_val(&buffer[..]) >= LARGE_BYTES {
+    let is_large = length.saturating_mul(size_of::<T>()) >= LARGE_BYTES;
+    let asked = if is_large { length.max(FRESH_BYTES / size_of::<T>()) } else { length };
+    let mut buffer = bytemuck::allocation::try_zeroed_vec::<T>(asked).map_err(|()| io::ErrorKind::OutOfMemory)?;
+    buffer.truncate(length);
+    buffer.shrink_to_fit();
+    if is_large {
         ask_for_huge_pages(buffer.as_mut_ptr().cast(), size_of_val(&buffer[..]));
     }
     Ok(buffer)
