@@ -8,7 +8,7 @@ threads (default: all cores). Results have the same bits at any thread count. Ba
 
 from loadsift._compare import Comparison, compare
 from loadsift._decompose import Decomposition, ceemdan, eemd, emd, iceemdan, instruction_set, vmd
-from loadsift._evaluation import Evaluation
+from loadsift._evaluation import AlarmEvaluation, Evaluation
 from loadsift._files import SignalFile, read, simulate
 from loadsift._hilbert import Instantaneous, Spectrum, envelope_spectrum, hilbert
 from loadsift._live import Stream
@@ -23,6 +23,7 @@ from loadsift._wavelet import Packets, packet_energies, packet_parts, packets
 __version__ = VERSION
 
 __all__ = [
+    "AlarmEvaluation",
     "Decomposition",
     "Instantaneous",
     "Packets",

@@ -69,3 +69,44 @@ def evaluation_of(fields: dict[str, Any], label_type: str | None) -> Evaluation:
     ]
     plain = {name: fields[name] for name in (*SCORES, "grouping", "folds", "caveats")}
     return Evaluation(**plain, confusion=confusion, groups=Table.of_rows(fields["groups"]), cases=Table.of_rows(cases))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class AlarmEvaluation(Shown):
+    """How an alarm did. A rate has a `share`, its 95% `interval` and a `count`. What the data cannot show is None.
+
+    Attributes:
+        false_alarms: The rate of healthy windows over the limit.
+        debounced_alarms: How often the state turned to "anomaly" in them.
+        healthy_seconds: How long they last in all.
+        auc: The chance that a faulty recording scores above a healthy one.
+        window_auc: The same for windows.
+        caught: The rate of faulty recordings over the limit.
+        caught_windows: The same for windows.
+        delays: For each faulty stretch of a log, the seconds until the state was "anomaly".
+        suspects: The windows that training set aside.
+        caveats: What limits the meaning of these figures.
+        summary: The figures in words.
+    """
+
+    false_alarms: dict[str, Any] | None
+    debounced_alarms: int
+    healthy_seconds: float
+    auc: float | None
+    window_auc: float | None
+    caught: dict[str, Any] | None
+    caught_windows: dict[str, Any] | None
+    delays: Table
+    suspects: Table
+    caveats: list[str]
+    summary: list[str]
+
+    def _parts(self) -> list[str | Table]:
+        return [*self.summary, *self.caveats]
+
+
+def alarm_evaluation_of(fields: dict[str, Any], lines: list[list[str]]) -> AlarmEvaluation:
+    """From the native form."""
+    tables = {name: Table.of_rows(fields[name]) for name in ("delays", "suspects")}
+    given = fields | tables | {"summary": [": ".join(line) for line in lines]}
+    return AlarmEvaluation(**{name: given[name] for name in AlarmEvaluation.__dataclass_fields__})

@@ -105,3 +105,8 @@ def restored_row(row: dict[str, Any], label_type: str | None) -> dict[str, Any]:
     if "probabilities" in row:
         row["probabilities"] = {restored(name, label_type): chance for name, chance in row["probabilities"].items()}
     return row
+
+
+def label_text(label: Any) -> str | None:
+    """One label, spelled as `to_texts` spells it among others."""
+    return None if label is None else to_texts([label])[0][0]

@@ -9,10 +9,10 @@ import numpy as np
 
 from loadsift import _native
 from loadsift._conditions import requests_of
-from loadsift._evaluation import Evaluation, evaluation_of
+from loadsift._evaluation import AlarmEvaluation, Evaluation, alarm_evaluation_of, evaluation_of
 from loadsift._files import DataOptions, FilePath
 from loadsift._job import Job
-from loadsift._labels import Label, cost_pairs, restored, restored_row
+from loadsift._labels import Label, cost_pairs, label_text, restored, restored_row
 from loadsift._live import Stream
 from loadsift._recordings import Data, Recordings, gather
 from loadsift._report import Report
@@ -29,6 +29,7 @@ class Model(Shown):
     Attributes:
         about: What it takes, what it answers and where it came from, as `loadsift inspect --json` gives it.
         evaluation: After `train`, its score on held-out groups. A model file keeps only `about["score"]`.
+        alarm: After `train`, the same for an alarm, whose `evaluation` is None.
         trials: After `train`, every pipeline that the last search tried. Their losses chose it, and are not scores.
         notices: After `train`, what was assumed, capped or passed over.
     """
@@ -41,6 +42,7 @@ class Model(Shown):
         results = json.loads(training.results()) if training else {}
         scored = results.get("evaluation")
         self.evaluation = evaluation_of(scored, self._label_type) if scored else None
+        self.alarm = alarm_evaluation_of(*results["alarm"]) if results.get("alarm") else None
         self.trials = Table.of_rows([trial["choice"] | {"loss": trial["loss"]} for trial in results.get("trials", [])])
 
     def __getstate__(self) -> dict[str, Any]:
@@ -90,6 +92,7 @@ class Model(Shown):
         The columns are `file` or `recording`, `start`, a window's `time`, `prediction`, `confidence` and a dict of
         `probabilities` for a class or a 90% `interval` for a number, and whether the signal is `unfamiliar`, so that
         none of those is to be trusted.
+        A number at an end of the trained range has an `edge`. An alarm gives a `score`, and an anomaly its `causes`.
         """
         return self._judge(x, windows, Job(threads, progress), options)[1]
 
@@ -121,14 +124,18 @@ class Model(Shown):
         groups: Iterable[Any] | None = None,
         *,
         target: str | None = None,
+        healthy: Any = None,
         threads: int | None = None,
         progress: bool | None = None,
         **options: "Unpack[DataOptions]",
-    ) -> Evaluation:
-        """Scores the model on new recordings, given as to `train`."""
+    ) -> Evaluation | AlarmEvaluation:
+        """Scores the model on new recordings, given as to `train`. `healthy` is for an alarm."""
         given = {**options, "target": target}
         with Job(threads, progress) as job:
             recordings = gather(data, job, given, labels, groups, model=self._native)
+            if "alarm" in self.about or healthy is not None:
+                scored = self._native.evaluate_alarm(recordings.dataset, label_text(healthy), job)
+                return alarm_evaluation_of(*json.loads(scored))
             return evaluation_of(json.loads(self._native.evaluate(recordings.dataset, job)), self._label_type)
 
     def stream(
@@ -202,7 +209,8 @@ class Model(Shown):
             f"{self.sample_rate:g} Hz. Trained on {recordings} with the recipe {about['recipe']}."
         )
         stored = ["Score on held-out groups", Table.of_rows([about["score"]])] if about["score"] else []
-        score: list[Any] = self.evaluation._parts() if self.evaluation else stored
+        scored = self.evaluation or self.alarm
+        score: list[Any] = scored._parts() if scored else stored
         return [summary, Table.of_rows(about["account"]["members"]), *score]
 
 

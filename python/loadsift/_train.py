@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from loadsift import _native
 from loadsift._files import DataOptions, FilePath
 from loadsift._job import Job
-from loadsift._labels import cost_pairs, restored
+from loadsift._labels import cost_pairs, label_text, restored
 from loadsift._model import Model
 from loadsift._recordings import Data, gather
 from loadsift._table import Table
@@ -17,7 +17,7 @@ from loadsift._table import Table
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-Task = Literal["classify", "regress"]
+Task = Literal["classify", "regress", "anomaly"]
 
 
 def train(
@@ -27,7 +27,9 @@ def train(
     *,
     target: str | None = None,
     task: Task | None = None,
-    recipe: FilePath = "auto",
+    recipe: FilePath | None = None,
+    healthy: Any = None,
+    false_alarms: float | str | None = None,
     miss_cost: Mapping[Any, float] | None = None,
     evaluate: bool = True,
     window: int | str | None = None,
@@ -48,7 +50,10 @@ def train(
         groups: Each recording's bearing, day or workpiece. No split parts a group. By default each is alone.
         target: The manifest's column to predict. It may be left out where there is only one.
         task: Whether the target holds classes or numbers. By default this is inferred, with a notice.
-        recipe: A built-in recipe's name, a TOML file, or the text of one.
+            "anomaly" trains an alarm on healthy recordings, which need no labels.
+        recipe: A built-in recipe's name, a TOML file, or the text of one. By default "auto", or "anomaly" for an alarm.
+        healthy: For an alarm on labelled recordings, the label to learn from. The rest are used only to score.
+        false_alarms: For an alarm, a share of windows (0.01, the default) or alarms in a time ("1/day").
         miss_cost: What it costs to miss some classes, where others cost 1. Verdicts, score and debounce follow it.
         evaluate: Whether to work out the score, which takes most of the time.
         window: The longest window: samples, or a time such as "0.5s".
@@ -58,8 +63,12 @@ def train(
         progress: Whether to show it. By default, in a terminal or a notebook.
         options: How to read `data`, named as the command line's flags are.
     """
+    is_alarm = task == "anomaly"
+    labelled = not is_alarm or any(given is not None for given in (labels, target, healthy))
+    if recipe is None:
+        recipe = "anomaly" if is_alarm else "auto"
     with Job(threads, progress, executor) as job:
-        recordings = gather(data, job, {**options, "target": target, "task": task}, labels, groups)
+        recordings = gather(data, job, {**options, "target": target, "task": task}, labels, groups, labelled=labelled)
         settings: dict[str, Any] = {
             "seed": seed,
             "evaluate": evaluate,
@@ -67,6 +76,8 @@ def train(
             "label_type": recordings.label_type,
         }
         settings["miss_cost"] = cost_pairs(miss_cost)
+        rate = None if false_alarms is None else str(false_alarms)
+        settings |= {"is_alarm": is_alarm, "healthy": label_text(healthy), "false_alarms": rate}
         training = _native.Training(recordings.dataset, os.fspath(recipe), settings, job)
     return Model(training.model(), training, job.notices)
 

@@ -148,7 +148,8 @@ pub fn options(keywords: Keywords) -> PyResult<Options> {
     let task = |name: String| match &*name {
         "classify" => Ok(Task::Classify),
         "regress" => Ok(Task::Regress),
-        _ => Err(value_error(loadsift_signal::Error::setting("task", name, "classify or regress"))),
+        "anomaly" => Ok(Task::Anomaly),
+        _ => Err(value_error(loadsift_signal::Error::setting("task", name, "classify, regress or anomaly"))),
     };
     Ok(Options {
         target: keyword(keywords, "target")?,

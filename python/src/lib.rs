@@ -13,6 +13,7 @@ mod job;
 mod learn;
 mod live;
 mod model;
+mod outliers;
 mod recording;
 mod report;
 mod runtime;
@@ -41,6 +42,8 @@ mod native {
     use crate::live::Stream;
     #[pymodule_export]
     use crate::model::Model;
+    #[pymodule_export]
+    use crate::outliers::OutlierDetector;
     #[pymodule_export]
     use crate::report::Report;
     #[pymodule_export]

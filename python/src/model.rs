@@ -63,6 +63,12 @@ impl Model {
         }
     }
 
+    /// The evaluation, and its figures in words.
+    fn evaluate_alarm(&self, dataset: &Dataset, healthy: Option<&str>, job: Argument) -> PyResult<String> {
+        let evaluation = job::run(job, |link| loadsift::alarm::evaluate(&self.0, &dataset.0, healthy, link))?;
+        to_json(&(&evaluation, evaluation.lines()))
+    }
+
     fn evaluate(&self, dataset: &Dataset, job: Argument) -> PyResult<String> {
         to_json(&job::run(job, |link| loadsift::evaluate(&self.0, &dataset.0, link))?)
     }

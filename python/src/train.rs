@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use loadsift::compare::{self, Study};
 use loadsift::train::Options;
-use loadsift::{Answers, Recipe, Trainer};
+use loadsift::{Recipe, Trainer};
 use pyo3::prelude::*;
 use serde_json::json;
 
@@ -29,8 +29,11 @@ impl Training {
     #[new]
     fn new(dataset: &Dataset, recipe: &str, keywords: Keywords, job: Argument) -> PyResult<Self> {
         let (recipe, options) = (find_recipe(recipe)?, options(keywords)?);
+        if recipe.is_alarm() != keyword(keywords, "is_alarm")?.unwrap_or(false) {
+            return Err(value_error("an alarm needs task=\"anomaly\", and a recipe with [[distances]]"));
+        }
         let mut training = job::run(job, |link| trainer(&dataset.0, &options, link).train(&recipe))?;
-        if training.model.about().answers != Answers::Numbers {
+        if training.model.about().task() == loadsift::runtime::Task::Classify {
             training.model.set_label_type(keyword(keywords, "label_type")?);
         }
         Ok(Self { training, dataset: dataset.0.clone(), recipe, options })
@@ -39,8 +42,9 @@ impl Training {
     /// Extracts the features again, since keeping them for a report that few ask for could hold gigabytes.
     fn report(&self, job: Argument) -> PyResult<Report> {
         job::run(job, |link| {
-            let insight = trainer(&self.dataset, &self.options, link).insight(&self.recipe, &self.training)?;
-            Ok(Report(loadsift_report::Report::of_training(&self.training, Some(&insight), &self.dataset.notices)))
+            let insight = || trainer(&self.dataset, &self.options, link).insight(&self.recipe, &self.training);
+            let insight = (!self.recipe.is_alarm()).then(insight).transpose()?;
+            Ok(Report(loadsift_report::Report::of_training(&self.training, insight.as_ref(), &self.dataset.notices)))
         })
     }
 
@@ -49,7 +53,8 @@ impl Training {
     }
 
     fn results(&self) -> PyResult<String> {
-        to_json(&json!({"evaluation": self.training.evaluation, "trials": self.training.trials}))
+        let alarm = self.training.alarm.as_ref().map(|alarm| (alarm, alarm.lines()));
+        to_json(&json!({"evaluation": self.training.evaluation, "alarm": alarm, "trials": self.training.trials}))
     }
 }
 
@@ -124,5 +129,7 @@ fn options(keywords: Keywords) -> PyResult<Options> {
         evaluate: keyword(keywords, "evaluate")?.unwrap_or(true),
         window: parsed(keywords, "window")?,
         miss_costs: miss_costs(keywords)?,
+        false_alarms: parsed(keywords, "false_alarms")?,
+        healthy: keyword(keywords, "healthy")?,
     })
 }

@@ -116,7 +116,7 @@ pub struct Labelling {
     /// Time to add to every label, such as -2.5s for a reference that lags
     #[arg(long, value_name = "TIME", allow_hyphen_values = true, value_parser = offset)]
     label_offset: Option<f64>,
-    /// Whether the target holds classes or numbers [default: inferred]
+    /// Whether the target holds classes or numbers; `anomaly` trains an alarm on healthy recordings [default: inferred]
     #[arg(long)]
     task: Option<TaskName>,
     /// Every class, in the order for tables and plots [default: by number, or by name]
@@ -154,6 +154,7 @@ pub struct Costs {
 enum TaskName {
     Classify,
     Regress,
+    Anomaly,
 }
 
 impl Reading {
@@ -197,6 +198,7 @@ impl Labelling {
         let task = self.task.map(|task| match task {
             TaskName::Classify => Task::Classify,
             TaskName::Regress => Task::Regress,
+            TaskName::Anomaly => Task::Anomaly,
         });
         let (target, group_from, group_by) = (self.target.clone(), self.group_from.clone(), self.group_by.clone());
         let order = self.order.as_deref().map(split_list);

@@ -19,6 +19,7 @@ pub enum Setting {
     GroupBy,
     GroupFrom,
     HeaderLine,
+    Healthy,
     IgnoreTime,
     LabelOffset,
     Layout,

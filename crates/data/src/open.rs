@@ -149,7 +149,9 @@ impl Opening<'_> {
         let target = target
             .map(|(name, labels)| Target::of(name, &labels, options.wanted_task(), &mut notices)?.ordered(options));
         let target = target.transpose()?;
-        let may_be_constant = options.expect.is_some() || seen.iter().any(|seen| seen.recording.course.is_some());
+        let may_be_constant = options.expect.is_some()
+            || options.is_for_alarm()
+            || seen.iter().any(|seen| seen.recording.course.is_some());
         match (target.as_ref().and_then(Target::sameness).filter(|_| !may_be_constant), purpose) {
             (Some(cause), Purpose::Study) => return Err(Error::unfit(name, cause).into()),
             (Some(cause), Purpose::Inspect) => {
@@ -186,7 +188,7 @@ impl Opening<'_> {
             findings.extend(Finding::of(FindingKind::TellingCondition, check::telling_conditions(&dataset)));
         }
         group_rule.apply(&mut dataset, &seen, &entries)?;
-        if purpose != Purpose::Apply {
+        if purpose != Purpose::Apply || options.is_for_alarm() {
             findings.extend(group::join_those_that_share_samples(&mut dataset));
         }
         dataset.notices.extend(findings.iter().map(Notice::of));

@@ -92,6 +92,11 @@ impl Options {
         self.resample.is_some() || self.expect.as_ref().is_some_and(|model| model.resamples)
     }
 
+    /// Whether the recordings are to train an alarm, which needs no target and no second class.
+    pub(crate) fn is_for_alarm(&self) -> bool {
+        self.task == Some(Task::Anomaly)
+    }
+
     /// The rate of the data set, if the model or the user sets it.
     pub(crate) fn common_rate(&self) -> Option<f64> {
         self.expect.as_ref().and_then(|model| model.gate.sample_rate).or(self.resample)

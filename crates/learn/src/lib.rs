@@ -18,8 +18,8 @@
 //! ```
 
 pub mod bands;
+mod cloud;
 mod error;
-mod gaussian;
 mod grid;
 mod keys;
 pub mod learners;
@@ -36,8 +36,8 @@ mod select;
 mod stages;
 mod view;
 
+pub use cloud::{Cloud, CloudSettings, Departure};
 pub use error::{Error, Result};
-pub use gaussian::Gaussian;
 pub use grid::Grid;
 pub use learners::Learner;
 pub use matrix::Matrix;

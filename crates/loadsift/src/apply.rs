@@ -54,6 +54,9 @@ pub fn predict(model: &Model, dataset: &Dataset, observer: &dyn Observer) -> Res
 
 /// Scores `model` on the labelled recordings of `dataset`.
 pub fn evaluate(model: &Model, dataset: &Dataset, observer: &dyn Observer) -> Result<Evaluation> {
+    if model.about().alarm.is_some() {
+        return Err(Error::IsAnAlarm);
+    }
     let window = model.about().window;
     let holds_window = |&index: &usize| window_count(window, &dataset.recordings[index]) > 0;
     let used: Vec<usize> = (0..dataset.recordings.len()).filter(holds_window).collect();

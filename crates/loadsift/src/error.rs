@@ -56,6 +56,16 @@ pub enum Error {
     MissCostNotPositive { class: String, cost: f64 },
     #[error("the miss cost of {} is given twice", quoted(.0))]
     MissCostRepeated(String),
+    #[error("no recording is labelled {}; the labels are {}", named.as_deref().map_or("as healthy".to_owned(), quoted), listed(labels))]
+    NoneHealthy { named: Option<String>, labels: Vec<String> },
+    #[error(
+        "too few healthy windows to set a limit on: there are {windows}, and it takes two groups, or four windows of one"
+    )]
+    TooFewHealthy { windows: usize },
+    #[error("a healthy label and a rate of false alarms are only for an alarm")]
+    NotAnAlarm,
+    #[error("the model is an alarm, which `alarm::evaluate` scores")]
+    IsAnAlarm,
 
     #[error("there are no recipes to compare")]
     NoRecipes,
@@ -129,6 +139,8 @@ impl Advice for Error {
             Self::TooFewGroups { .. } => {
                 vec![Setting::Window.hint("to cut them shorter"), Setting::NoEvaluate.hint("to train without a score")]
             }
+            Self::NotAnAlarm => vec![Setting::Task.hint_of("anomaly", "to train one")],
+            Self::NoneHealthy { .. } => vec![Setting::Healthy.hint("to name the healthy one")],
             Self::OtherFolds { .. } => vec![Setting::Window.hint("for one short window")],
             _ => Vec::new(),
         }

@@ -31,14 +31,17 @@
 //! # }
 //! ```
 
+pub mod alarm;
 mod apply;
 pub mod bands;
 pub mod compare;
+mod detector;
 mod doubt;
 mod error;
 pub mod evaluation;
 mod experiment;
 mod extraction;
+mod false_alarms;
 pub mod insight;
 mod miss_cost;
 mod observer;

@@ -4,13 +4,15 @@ use std::fmt;
 use std::sync::{Mutex, PoisonError};
 
 use loadsift_data::{Dataset, Target};
-use loadsift_runtime::MissCosts;
+use loadsift_runtime::{About, Answers, Explanation, MissCosts, Windowing};
 
 use crate::error::{Error, Result};
 use crate::extraction::{Executor, Extraction, FeatureSet, FeatureSpec, Window};
+use crate::false_alarms::FalseAlarms;
 use crate::miss_cost::{self, MissCost};
 use crate::observer::Observer;
-use crate::recipe::Length;
+use crate::recipe::{Length, Recipe};
+use crate::split::WindowLabels;
 
 /// How to train, beyond what the recipe says.
 #[derive(Clone, Debug)]
@@ -23,11 +25,15 @@ pub struct Options {
     pub window: Option<Length>,
     /// What it costs to miss some classes. The model and its score both decide by these.
     pub miss_costs: Vec<MissCost>,
+    /// For an alarm, the rate that its limit is set for. By default, 1% of windows.
+    pub false_alarms: Option<FalseAlarms>,
+    /// For an alarm on labelled recordings, the label of those to learn from. By default, `normal` or `healthy`.
+    pub healthy: Option<String>,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { seed: 0, evaluate: true, window: None, miss_costs: Vec::new() }
+        Self { seed: 0, evaluate: true, window: None, miss_costs: Vec::new(), false_alarms: None, healthy: None }
     }
 }
 
@@ -57,6 +63,39 @@ impl<'a> Trainer<'a> {
 
     pub(crate) fn miss_costs(&self) -> Result<MissCosts> {
         miss_cost::resolve(&self.options.miss_costs, &self.target()?.values.answers())
+    }
+
+    /// What any model of these windows says of itself, with no score or account yet.
+    pub(crate) fn about(
+        &self,
+        recipe: &Recipe,
+        target: String,
+        answers: Answers,
+        window: Windowing,
+        labels: &WindowLabels,
+    ) -> About {
+        About {
+            recipe: recipe.name.clone(),
+            recipe_source: recipe.source.clone(),
+            seed: self.options.seed,
+            version: env!("CARGO_PKG_VERSION").to_owned(),
+            target,
+            answers,
+            miss_costs: MissCosts::default(),
+            label_type: None,
+            channels: self.dataset.channels.clone(),
+            units: self.dataset.units.clone(),
+            sample_rate: self.dataset.sample_rate,
+            slower_rates: self.dataset.slower_rates.clone(),
+            resamples: self.dataset.resamples,
+            conditions: self.dataset.conditions.clone(),
+            window,
+            recordings: labels.recordings.chunk_by(|a, b| a == b).count(),
+            simulated: self.dataset.simulated,
+            score: None,
+            account: Explanation::default(),
+            alarm: None,
+        }
     }
 
     /// Reads the data set without counting toward the stage in progress.

@@ -17,6 +17,7 @@
 //! # }
 //! ```
 
+mod alarm;
 mod chart;
 mod error;
 mod page;

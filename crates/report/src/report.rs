@@ -2,16 +2,17 @@
 
 use std::path::Path;
 
+use loadsift::alarm::AlarmEvaluation;
 use loadsift::compare::Comparison;
 use loadsift::formats::write_atomically;
 use loadsift::insight::{Insight, Samples};
 use loadsift::{About, Dataset, Evaluation, Notice, Recipe, Training};
 
-use crate::Result;
 use crate::page::{Block, Page, Section, listed};
 use crate::plots::Timeline;
 use crate::sections::{comparison, features, model, results, search, signals, summary, timeline};
 use crate::text::counted;
+use crate::{Result, alarm};
 
 const MOST_RECIPES: usize = 12;
 
@@ -27,6 +28,9 @@ pub struct Report {
 impl Report {
     /// The report on a training run. `notices` are those of its data set.
     pub fn of_training(training: &Training, insight: Option<&Insight>, notices: &[Notice]) -> Self {
+        if let Some(evaluation) = &training.alarm {
+            return Self::of_alarm(training.model.about(), evaluation, notices);
+        }
         let notices = &texts(notices);
         let about = training.model.about();
         let mut page = model_page(about);
@@ -41,10 +45,17 @@ impl Report {
         Self { page, reproduction: model::reproduction(about), command: None }
     }
 
+    /// The report on an alarm, after training or on a data set of which `notices` tell.
+    pub fn of_alarm(about: &About, evaluation: &AlarmEvaluation, notices: &[Notice]) -> Self {
+        let mut page = alarm::page(about, evaluation, &texts(notices));
+        page.sections.extend(model::section(about, &[]));
+        Self { page, reproduction: model::reproduction(about), command: None }
+    }
+
     /// What a saved model says of itself.
     pub fn of_model(about: &About) -> Self {
         let mut page = model_page(about);
-        page.answers = vec![summary::stored_score(about)];
+        page.answers = vec![alarm::stored_answer(about).unwrap_or_else(|| summary::stored_score(about))];
         page.sections.extend(model::section(about, &[]));
         Self { page, reproduction: model::reproduction(about), command: None }
     }

@@ -6,7 +6,7 @@ use crate::condition::Condition;
 use crate::decision::MissCosts;
 use crate::gate::Gate;
 use crate::score::Score;
-use crate::verdict::Answers;
+use crate::verdict::{Answers, Task};
 use crate::window::Windowing;
 
 /// What a model takes, what it answers, and where it came from.
@@ -55,9 +55,28 @@ pub struct About {
     pub score: Option<Score>,
     /// What it is made of, and what it relies on.
     pub account: Explanation,
+    /// What an alarm was set for. Its classes are `normal` and `anomaly`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub alarm: Option<Alarm>,
+}
+
+/// How an alarm's limit was set.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Alarm {
+    /// The label of the recordings that it learnt from, if they had labels.
+    pub healthy: Option<String>,
+    /// The share of healthy windows that may score over the limit.
+    pub false_alarms: f64,
+    /// The share of held-out healthy windows that did.
+    pub held_out_false_alarms: Option<f64>,
 }
 
 impl About {
+    /// What it does.
+    pub fn task(&self) -> Task {
+        if self.alarm.is_some() { Task::Anomaly } else { self.answers.task() }
+    }
+
     /// What an input must pass to reach the model.
     pub fn gate(&self) -> Gate {
         let (channels, units) = (self.channels.clone(), self.units.clone());
@@ -72,7 +91,7 @@ impl About {
 }
 
 /// What a model is made of, and the importance of each channel and band.
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub struct Explanation {
     /// Its pipelines, heaviest first.
     pub members: Vec<MemberSummary>,

@@ -50,15 +50,16 @@ impl<'a> DecisionRule<'a> {
     pub fn verdict(&self, outputs: &[f64], unfamiliar: bool) -> Verdict {
         let chances = self.calibration.and_then(|calibration| calibration.probabilities(outputs));
         let chosen = chances.as_ref().map(|chances| (self.choose(outputs, chances), chances));
+        let prediction = match chosen {
+            Some((class, _)) => Answer::Class(self.classes[class].clone()),
+            None => self.answers.decide(outputs),
+        };
         Verdict {
-            prediction: match chosen {
-                Some((class, _)) => Answer::Class(self.classes[class].clone()),
-                None => self.answers.decide(outputs),
-            },
             confidence: chosen.map(|(class, chances)| chances[class]),
             probabilities: chances.map(|chances| Probabilities::new(self.classes.clone(), chances)),
             interval: self.calibration.and_then(|calibration| calibration.interval(outputs)),
             unfamiliar,
+            ..Verdict::of(prediction)
         }
     }
 

@@ -1,7 +1,7 @@
 //! From a window of samples to rows of features. Training, prediction and the live engine all come through here.
 
 use loadsift_learn::Matrix;
-use loadsift_signal::features::{Column, Extractor};
+use loadsift_signal::features::{Column, Extractor, Quantity};
 use serde::{Deserialize, Serialize};
 
 use crate::condition::Condition;
@@ -68,7 +68,13 @@ impl WindowExtractor {
     /// What each value of a row is. The conditions count as channels from `channels` on.
     pub fn columns(&self, channels: usize) -> Vec<Column> {
         let of_condition = |(condition, place): (&Condition, usize)| {
-            let column = move |name| Column { name, channel: Some(place), band_hz: None, is_mode_energy: false };
+            let column = move |name| Column {
+                name,
+                channel: Some(place),
+                band_hz: None,
+                is_mode_energy: false,
+                quantity: Quantity::Other,
+            };
             condition.columns(self.extractor.width()).into_iter().map(column)
         };
         self.extractor

@@ -25,7 +25,7 @@ mod score;
 mod verdict;
 pub mod window;
 
-pub use about::{About, BandShare, ChannelShare, Explanation, MemberSummary};
+pub use about::{About, Alarm, BandShare, ChannelShare, Explanation, MemberSummary};
 pub use decision::{DecisionRule, MissCosts};
 pub use error::{Error, Result};
 pub use model::{Member, Model, Prediction, WindowVerdict};

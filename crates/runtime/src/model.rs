@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::about::About;
 use crate::decision::{DecisionRule, MissCosts};
-use crate::doubt::{BandLevels, Calibration, Doubt};
+use crate::doubt::{Calibration, Cause, Detector, Doubt, Edge};
 use crate::error::{Error, Result};
 use crate::features::{Contribution, Pieces, WindowExtractor, blend, mean_row, pool_pieces};
 use crate::gate::check_block;
@@ -76,6 +76,14 @@ pub struct WindowVerdict {
     pub verdict: Verdict,
 }
 
+/// What a model makes of a window or a recording, before that is put into a verdict.
+struct Judgement {
+    /// For an alarm they are its limit and its score, so that the larger names the class.
+    outputs: Vec<f64>,
+    unfamiliar: bool,
+    causes: Vec<Cause>,
+}
+
 impl Model {
     /// A model of fitted parts. `seen` holds the [`fingerprint`] of each training recording.
     pub fn new(
@@ -131,20 +139,18 @@ impl Model {
         let judge = |span| if go_on() { self.judge_window(&cut(channels, span)) } else { Err(Error::Stopped) };
         let judged = spans.par_iter().map(judge).collect::<Result<Vec<_>>>()?;
         let rule = self.rule(self.doubt.windows);
-        let windows = spans.iter().zip(&judged).map(|(span, (outputs, unfamiliar))| WindowVerdict {
+        let windows = spans.iter().zip(&judged).map(|(span, judgement)| WindowVerdict {
             start: span.start,
             time: clock.time(span.start),
             end_time: clock.time(span.end - 1) + clock.rate().recip(),
             follows_gap: clock.gaps().binary_search(&span.start).is_ok(),
             is_flat: is_flat(&cut(channels, span)),
-            verdict: rule.verdict(outputs, *unfamiliar),
+            verdict: self.verdict(judgement, &rule),
         });
-        let outputs = mean_row(judged.iter().map(|(outputs, _)| &outputs[..]));
-        let unfamiliar = 2 * judged.iter().filter(|(_, unfamiliar)| *unfamiliar).count() >= judged.len();
         // A recording of one window has had none of the averaging that steadied the training recordings.
         let calibration = if judged.len() == 1 { self.doubt.windows } else { self.doubt.recordings };
         Ok(Prediction {
-            verdict: self.rule(calibration).verdict(&outputs, unfamiliar),
+            verdict: self.verdict(&Judgement::of_all(&judged), &self.rule(calibration)),
             windows: windows.collect(),
             trained_on: self.seen.binary_search(&fingerprint(&channels[..self.about.channels.len()])).is_ok(),
         })
@@ -175,8 +181,7 @@ impl Model {
         if matches!(windowing, Windowing::Fixed { length } if length != samples) {
             return Err(Error::NotOneWindow { samples, window: windowing.length() });
         }
-        let (outputs, unfamiliar) = self.judge_window(window)?;
-        Ok(self.rule(self.doubt.windows).verdict(&outputs, unfamiliar))
+        Ok(self.verdict(&self.judge_window(window)?, &self.rule(self.doubt.windows)))
     }
 
     /// The length that the channels share.
@@ -190,8 +195,15 @@ impl Model {
         Ok(length)
     }
 
-    /// The blended outputs, and whether the window is unfamiliar.
-    fn judge_window(&self, window: &[&[f64]]) -> Result<(Vec<f64>, bool)> {
+    fn judge_window(&self, window: &[&[f64]]) -> Result<Judgement> {
+        let conditions = &window[self.about.channels.len()..];
+        let is_beyond = self.about.conditions.iter().zip(conditions).any(|(one, samples)| !one.is_familiar(samples));
+        if let (Some(_), Some(detector)) = (&self.about.alarm, &self.doubt.detector) {
+            let rows = detector.rows(window)?;
+            let score = detector.score(&rows);
+            let causes = if score > Detector::LIMIT { detector.causes(&rows, &self.about) } else { Vec::new() };
+            return Ok(Judgement { outputs: vec![Detector::LIMIT, score], unfamiliar: is_beyond, causes });
+        }
         let features = self.extractors.iter().map(|one| one.extract(window)).collect::<Result<Vec<_>>>()?;
         let answer = |member: &Member| {
             let pieces = &features[member.extractor];
@@ -199,10 +211,18 @@ impl Model {
             Ok(Contribution { weight: member.weight, leads_beyond: member.leads_beyond, outputs })
         };
         let outputs = blend(self.members.iter().map(answer).collect::<Result<_>>()?);
-        let (signals, conditions) = window.split_at(self.about.channels.len());
-        let is_beyond = self.about.conditions.iter().zip(conditions).any(|(one, samples)| !one.is_familiar(samples));
-        let levels = BandLevels::of(signals, self.about.window)?;
-        Ok((outputs.row(0).to_vec(), is_beyond || self.doubt.novelty.is_unfamiliar(&levels)))
+        let unfamiliar = is_beyond || self.doubt.is_unfamiliar(window, self.about.window)?;
+        Ok(Judgement { outputs: outputs.row(0).to_vec(), unfamiliar, causes: Vec::new() })
+    }
+
+    fn verdict(&self, Judgement { outputs, unfamiliar, causes }: &Judgement, rule: &DecisionRule) -> Verdict {
+        let verdict = rule.verdict(outputs, *unfamiliar);
+        Verdict {
+            edge: self.doubt.range.and_then(|range| Edge::of(outputs[0], verdict.interval, range)),
+            score: self.about.alarm.as_ref().map(|_| outputs[1]),
+            causes: causes.clone(),
+            ..verdict
+        }
     }
 
     fn rule(&self, calibration: Option<Calibration>) -> DecisionRule<'_> {
@@ -234,25 +254,45 @@ impl Model {
             !matches!(calibration, Calibration::InverseTemperature(_)) || !about.answers.classes().is_empty()
         };
         let is_range = |[low, high]: [f64; 2]| low < high && (high - low).is_finite();
+        let detector = self.doubt.detector.as_ref();
+        let is_alarm = about.alarm.is_some() && detector.is_some() && about.answers == Answers::alarm();
+        let readers = extractors.iter().chain(detector.into_iter().flat_map(Detector::extractors));
         let demands = [
             (!about.channels.is_empty() && about.units.len() == about.channels.len(), "its channels are incomplete"),
             (about.sample_rate.is_finite() && about.sample_rate > 0.0, "its sample rate is not positive"),
-            (extractors.iter().all(|one| one.conditions == about.conditions), "its conditions are incomplete"),
+            (readers.clone().all(|one| one.conditions == about.conditions), "its conditions are incomplete"),
             (is_ordered, "its window is impossible"),
             (about.answers != Answers::Classes(Vec::new()), "it has no classes"),
             (calibrations.into_iter().flatten().all(is_of_its_task), "its calibration is for another task"),
-            (!members.is_empty(), "it has no pipeline"),
+            (!members.is_empty() || is_alarm, "it has no pipeline"),
+            (about.alarm.is_none() || is_alarm, "its alarm is incomplete"),
+            (detector.is_none_or(Detector::is_sound), "its detector is incomplete"),
             (members.iter().all(|member| member.extractor < extractors.len()), "a pipeline has no features"),
             (members.iter().all(|member| member.weight.is_finite()), "a pipeline's weight is not a number"),
             (members.iter().filter_map(|member| member.leads_beyond).all(is_range), "its trained range is impossible"),
             (members.iter().all(answers), "its outputs do not match its classes"),
-            (extractors.iter().filter_map(|one| one.pieces).all(fits), "its pieces do not fit its window"),
+            (readers.filter_map(|one| one.pieces).all(fits), "its pieces do not fit its window"),
         ];
         if let Some((_, fault)) = demands.iter().find(|(holds, _)| !holds) {
             return Err(Error::Damaged((*fault).to_owned()));
         }
         self.check_miss_costs(&about.miss_costs)?;
         members.iter().try_for_each(|member| member.pipeline.check()).map_err(|error| Error::Damaged(error.to_string()))
+    }
+}
+
+impl Judgement {
+    /// Of a recording with these windows. An anomaly has the causes of the worst of them.
+    fn of_all(windows: &[Self]) -> Self {
+        let outputs = mean_row(windows.iter().map(|window| &window.outputs[..]));
+        let anomalies = windows.iter().filter(|window| !window.causes.is_empty() && outputs[1] > Detector::LIMIT);
+        let worst = anomalies.max_by(|a, b| a.outputs[1].total_cmp(&b.outputs[1]));
+        let causes = worst.map(|window| window.causes.clone()).unwrap_or_default();
+        Self {
+            outputs,
+            unfamiliar: 2 * windows.iter().filter(|window| window.unfamiliar).count() >= windows.len(),
+            causes,
+        }
     }
 }
 

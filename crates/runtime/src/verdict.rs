@@ -6,9 +6,10 @@ use loadsift_conventions::names::rounded;
 use loadsift_learn::best_class;
 use serde::{Deserialize, Serialize};
 
+use crate::doubt::{Cause, Edge};
 use crate::probabilities::Probabilities;
 
-/// Whether a model names a class or predicts a number.
+/// Whether a model names a class, predicts a number or raises an alarm.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Task {
@@ -16,6 +17,8 @@ pub enum Task {
     Classify,
     /// Predict a number.
     Regress,
+    /// Tell a change from the healthy recordings.
+    Anomaly,
 }
 
 /// A class, as the user spelled it, or a number.
@@ -44,6 +47,15 @@ pub struct Verdict {
     pub interval: Option<[f64; 2]>,
     /// Whether the signal is unlike anything in training, so that none of the above should be trusted.
     pub unfamiliar: bool,
+    /// For a number at or beyond an end of the trained range, which end. The interval does not hold on that side.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub edge: Option<Edge>,
+    /// For an alarm, how far the signal is from the healthy ones. Over 1 is an anomaly.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub score: Option<f64>,
+    /// For an anomaly, what moved most.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub causes: Vec<Cause>,
 }
 
 /// The answers that a model can give.
@@ -54,6 +66,29 @@ pub enum Answers {
     Classes(Vec<String>),
     /// Any number.
     Numbers,
+}
+
+impl Verdict {
+    /// An answer with no doubt about it.
+    pub fn of(prediction: Answer) -> Self {
+        Self {
+            prediction,
+            confidence: None,
+            probabilities: None,
+            interval: None,
+            unfamiliar: false,
+            edge: None,
+            score: None,
+            causes: Vec::new(),
+        }
+    }
+
+    /// What a person should be told beside the answer, if anything.
+    pub fn remarks(&self) -> String {
+        let unfamiliar = self.unfamiliar.then_some("unfamiliar: unlike the training data");
+        let warnings = unfamiliar.into_iter().chain(self.edge.map(Edge::warning)).map(str::to_owned);
+        warnings.chain(self.causes.iter().map(Cause::to_string)).collect::<Vec<_>>().join("; ")
+    }
 }
 
 impl Answer {
@@ -76,6 +111,11 @@ impl fmt::Display for Answer {
 }
 
 impl Answers {
+    /// Those of an alarm.
+    pub fn alarm() -> Self {
+        Self::Classes(vec!["normal".to_owned(), "anomaly".to_owned()])
+    }
+
     /// Whether these are classes or numbers.
     pub fn task(&self) -> Task {
         match self {

@@ -14,6 +14,7 @@ from loadsift.sklearn._networks import (
     RBFNetwork,
     RBFNetworkClassifier,
 )
+from loadsift.sklearn._outliers import OutlierDetector
 from loadsift.sklearn._reducers import TSNE, KernelPCA, LocallyLinearEmbedding
 from loadsift.sklearn._search import GRNNSearch, SearchClassifier, SearchRegressor, SVCSearch
 from loadsift.sklearn._trees import (
@@ -41,6 +42,7 @@ __all__ = [
     "LocallyLinearEmbedding",
     "MLPClassifier",
     "MLPRegressor",
+    "OutlierDetector",
     "RBFNetwork",
     "RBFNetworkClassifier",
     "RandomForestClassifier",

@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use loadsift::alarm::FalseAlarms;
+use loadsift::dataset::Task;
 use loadsift::{Dataset, Model, Recipe, Trainer, Training};
 use loadsift_report::Report;
 use serde_json::json;
@@ -18,7 +20,8 @@ Examples:
   loadsift train manifest.csv --target efficiency --recipe wpee-kpca-grnn -o screen.loadsift
   loadsift train monday.csv --labels scale.csv --target flow --window 2s -o flow.loadsift
   loadsift train runs/ --columns-from '(?<speed>\\d+)rpm_(?<load>\\d+)pct' --conditions speed -o m.loadsift
-  loadsift train runs/ --group-from 'bearing(\\d+)' -o load.loadsift";
+  loadsift train runs/ --group-from 'bearing(\\d+)' -o load.loadsift
+  loadsift train healthy/ --task anomaly --false-alarms 1/day -o pump.loadsift";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -29,9 +32,15 @@ pub struct Args {
     /// The model file to write
     #[arg(long, short, value_name = "MODEL")]
     output: PathBuf,
-    /// A built-in recipe, or a TOML file
-    #[arg(long, value_name = "NAME|FILE", default_value = Recipe::DEFAULT)]
-    recipe: String,
+    /// A built-in recipe, or a TOML file [default: auto, or anomaly for an alarm]
+    #[arg(long, value_name = "NAME|FILE")]
+    recipe: Option<String>,
+    /// For an alarm: a share of windows (1%), or alarms in a time after debouncing (1/day) [default: 1%]
+    #[arg(long, value_name = "RATE")]
+    false_alarms: Option<FalseAlarms>,
+    /// For an alarm on labelled recordings: the label to learn from; the rest are used only to score
+    #[arg(long, value_name = "VALUE")]
+    healthy: Option<String>,
     /// Skip the score, which takes most of the time
     #[arg(long)]
     no_evaluate: bool,
@@ -48,18 +57,27 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, console: &Console) -> Result<()> {
-    let recipe = Recipe::find(&args.recipe)?;
+    let mut reading = args.labelling.options(&args.reading);
+    let recipe = Recipe::for_task(args.recipe.as_deref(), reading.task)?;
+    reading.task = reading.task.or(recipe.is_alarm().then_some(Task::Anomaly));
     output::check_place(&args.output)?;
     Model::check_destination(&args.output)?;
-    let dataset = Dataset::pooling(&args.datasets, &args.labelling.options(&args.reading))?;
+    let dataset =
+        if recipe.is_alarm() && args.healthy.is_none() && reading.target.is_none() && reading.label_file.is_none() {
+            Dataset::unlabelled(&args.datasets, &reading)?
+        } else {
+            Dataset::pooling(&args.datasets, &reading)?
+        };
     for given in &args.datasets {
-        args.report.check(given, &dataset, [&*args.output, args.recipe.as_ref()])?;
+        args.report.check(given, &dataset, args.recipe.iter().map(AsRef::as_ref).chain([&*args.output]))?;
     }
     console.notices(&dataset.notices);
 
     let options = loadsift::train::Options {
         evaluate: !args.no_evaluate,
         miss_costs: args.costs.given(),
+        false_alarms: args.false_alarms,
+        healthy: args.healthy.clone(),
         ..args.fitting.options(console.seed)
     };
     train(&dataset, &recipe, options, &args.output, &args.report, console).map(drop)
@@ -78,7 +96,8 @@ pub fn train(
     let training = trainer.train(recipe)?;
     training.model.save(path)?;
     let printed = print(&training, path, console);
-    let make = || Ok(Report::of_training(&training, Some(&trainer.insight(recipe, &training)?), &dataset.notices));
+    let insight = || (!recipe.is_alarm()).then(|| trainer.insight(recipe, &training)).transpose();
+    let make = || Ok(Report::of_training(&training, insight()?.as_ref(), &dataset.notices));
     let saved = || format!("the model was saved as {}, but its report was not", path.display());
     report.write(console, make).with_context(saved)?;
     printed.map(|()| training.model)
@@ -88,19 +107,20 @@ fn print(training: &Training, path: &Path, console: &Console) -> Result<()> {
     let about = training.model.about();
     if console.json {
         return Ok(console.print_json(&json!({
-            "task": about.answers.task(),
+            "task": about.task(),
             "target": about.target,
             "recipe": about.recipe,
             "model": path.to_string_lossy(),
             "window": about.window,
             "simulated": about.simulated,
-            "evaluation": training.evaluation,
+            "evaluation": training.alarm.as_ref().map_or_else(|| json!(training.evaluation), |alarm| json!(alarm)),
             "account": about.account,
             "notices": training.notices.iter().map(hints::explain).collect::<Vec<_>>(),
         }))?);
     }
     let mut parts = vec![show::model(about), show::account(&about.account)];
     parts.extend(training.evaluation.as_ref().map(show::evaluation));
+    parts.extend(training.alarm.as_ref().map(show::alarm));
     parts.push(format!("Saved {}", path.display()));
     Ok(console.print(parts.join("\n\n"))?)
 }

@@ -1,12 +1,15 @@
 //! Results for people: text, reports and plots.
 
+mod alarm;
 mod evaluation;
 mod files;
 mod model;
 
+pub use alarm::alarm;
 use comfy_table::{CellAlignment, Table, presets};
 pub use evaluation::evaluation;
 pub use files::{PlotFlag, ReportFlag};
+use loadsift::runtime::Task;
 use loadsift::{About, rounded};
 pub use loadsift_report::{counted, interval, percent};
 pub use model::{account, model};
@@ -15,13 +18,17 @@ pub const SIMULATED: &str = "this model was trained on simulated recordings, and
 
 /// The heading of a column of [`doubt`].
 pub fn doubt_heading(about: &About) -> &'static str {
-    if about.answers.classes().is_empty() { "90% interval" } else { "confidence" }
+    match about.task() {
+        Task::Classify => "confidence",
+        Task::Regress => "90% interval",
+        Task::Anomaly => "score",
+    }
 }
 
-/// `97%`, `4.2 to 5.1`, or `-` where the model knows neither.
-pub fn doubt(confidence: Option<f64>, interval: Option<[f64; 2]>) -> String {
+/// An alarm's score, `97%`, `4.2 to 5.1`, or `-` where the model knows none.
+pub fn doubt(score: Option<f64>, confidence: Option<f64>, interval: Option<[f64; 2]>) -> String {
     let interval = interval.map(|[low, high]| format!("{} to {}", rounded(low), rounded(high)));
-    confidence.map(percent).or(interval).unwrap_or_else(|| "-".to_owned())
+    score.map(rounded).or(confidence.map(percent)).or(interval).unwrap_or_else(|| "-".to_owned())
 }
 
 /// An aligned table without rules. A column whose cells are all numbers is set to the right.

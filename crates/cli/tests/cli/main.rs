@@ -1,5 +1,6 @@
 //! Tests that run the real binary.
 
+mod alarm;
 mod bands;
 mod compare;
 mod decompose;

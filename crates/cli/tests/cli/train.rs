@@ -165,7 +165,7 @@ fn features_writes_a_named_row_for_each_window() {
 fn a_printed_recipe_can_be_edited_and_trained_with() {
     let sandbox = Sandbox::with_runs();
     let names: Vec<_> = sandbox.run("recipes --json").json().iter().map(|line| line["name"].to_string()).collect();
-    assert_eq!(names.join(" "), r#""auto" "ceemdan-kpca-svm" "eemd-bp" "wpee-kpca-grnn""#);
+    assert_eq!(names.join(" "), r#""auto" "anomaly" "ceemdan-kpca-svm" "eemd-bp" "wpee-kpca-grnn""#);
     let printed = sandbox.run("recipes wpee-kpca-grnn").succeeds().stdout;
     sandbox.write("mine.toml", printed.replace("length = 1024", "length = 256"));
     let result = &sandbox.run("train runs --recipe mine.toml --no-evaluate -o m.loadsift --json").json()[0];

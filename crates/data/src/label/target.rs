@@ -132,7 +132,7 @@ impl Target {
             let classes = taken(&format!("{count} classes"));
             notices.push(match task {
                 Task::Classify if numeric => classes.with(Setting::Task.hint_of("regress", "if it is a quantity")),
-                Task::Classify => classes,
+                Task::Classify | Task::Anomaly => classes,
                 Task::Regress => {
                     taken("a quantity").with(Setting::Task.hint_of("classify", "if its values are classes"))
                 }
@@ -140,7 +140,7 @@ impl Target {
             task
         });
         let values = match task {
-            Task::Classify => {
+            Task::Classify | Task::Anomaly => {
                 notices.extend(classes.notices);
                 Values::Classes { names: classes.names, labels: classes.indices }
             }

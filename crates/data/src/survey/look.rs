@@ -107,7 +107,7 @@ impl Look<'_> {
         if let Some(flaw) = flaw.as_ref().filter(|_| purpose != Purpose::Inspect) {
             return Err(unfit(Cause::MissingValue(flaw.clone())));
         }
-        let is_checked = purpose != Purpose::Apply && flaw.is_none();
+        let is_checked = (purpose != Purpose::Apply || self.surveyor.options.is_for_alarm()) && flaw.is_none();
         let mut cases = Vec::from_iter(flaw.map(|flaw| (FindingKind::MissingValue, flaw)));
         if let Some(timing) = file.timing_of(self.base).filter(|_| !surveyor.options.ignore_time) {
             cases.extend(clock_cases(timing, &clock, start));

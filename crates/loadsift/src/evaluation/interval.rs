@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
 /// A mean of values that come in groups.
-pub(super) struct GroupedMean {
+pub(crate) struct GroupedMean {
     pub mean: f64,
     /// The cluster-robust variance of the mean.
     variance: f64,

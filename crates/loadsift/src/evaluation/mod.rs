@@ -10,7 +10,7 @@ use loadsift_runtime::Answer;
 pub use loadsift_runtime::{ClassScore, NumberScore, Score};
 use serde::Serialize;
 
-use self::interval::GroupedMean;
+pub(crate) use self::interval::GroupedMean;
 use self::score::{Attempt, score};
 
 /// How a model did on recordings that it had not seen.

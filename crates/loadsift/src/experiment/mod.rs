@@ -20,6 +20,7 @@ use loadsift_runtime::Windowing;
 pub(crate) use self::fit::{Fit, FittedMember};
 use self::plan::TrainingPlan;
 pub(crate) use self::validate::{CrossValidation, FoldResult, Schedule};
+pub(crate) use self::window_choice::choose as choose_window;
 use crate::error::{Error, Result};
 use crate::evaluation::Evaluation;
 use crate::extraction::{FeatureSet, FeatureSpec, Sampler, Window};

@@ -77,6 +77,9 @@ fn choose_windows(
 impl TrainingPlan {
     /// `outputs` is the number of classes, or 1. It is `None` for a table of features, whose rows must not overlap.
     pub fn new(dataset: &Dataset, recipe: &Recipe, options: &Options, outputs: Option<usize>) -> Result<Self> {
+        if recipe.is_alarm() {
+            return Err(recipe.refuse("it makes an alarm, so it serves only to train one"));
+        }
         let (is_for_training, outputs) = (outputs.is_some(), outputs.unwrap_or(1));
         let (windowing, notice) = window_choice::choose(dataset, recipe, options.window)?;
         let mut notices = Vec::from_iter(notice.map(Notice::new));

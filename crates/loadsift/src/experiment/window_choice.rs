@@ -19,7 +19,7 @@ const ENOUGH_FOR_BLOCKS: usize = 20;
 const SHORTEST_HALF: usize = 32;
 
 /// The windowing that `recipe` prefers for `dataset`, no longer than `cap`, and what to tell the user about it.
-pub(super) fn choose(dataset: &Dataset, recipe: &Recipe, cap: Option<Length>) -> Result<(Windowing, Option<String>)> {
+pub(crate) fn choose(dataset: &Dataset, recipe: &Recipe, cap: Option<Length>) -> Result<(Windowing, Option<String>)> {
     let in_samples = |length: Length| length.samples(dataset.sample_rate).map(|n| n.unwrap_or(usize::MAX));
     let cap = in_samples(cap.unwrap_or(Length::Recording)).map_err(Error::WindowLength)?;
     let lengths = recipe.window.lengths.iter().map(|&length| Ok(in_samples(length)?.min(cap)));

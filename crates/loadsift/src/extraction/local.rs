@@ -2,10 +2,10 @@
 
 use loadsift_data::{Dataset, Span};
 use loadsift_learn::Matrix;
-use loadsift_runtime::Windowing;
-use loadsift_runtime::doubt::BandLevels;
+use loadsift_runtime::doubt::Distance;
 use loadsift_runtime::features::WindowExtractor;
 use loadsift_runtime::window::{cut, fingerprint};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::window::Window;
@@ -19,8 +19,8 @@ pub(crate) struct Sampler {
     pub rows_per_window: usize,
 }
 
-/// A recording's fingerprint, and the levels of each of its windows.
-pub(crate) type Digest = (u64, Vec<BandLevels>);
+/// A recording's fingerprint, and for each of its windows a detector's row from each extractor.
+pub(crate) type Digest = (u64, Vec<Vec<Vec<f64>>>);
 
 impl Sampler {
     /// One that reads every piece, as a model does.
@@ -77,14 +77,19 @@ pub(super) fn features(
 pub(super) fn digests(
     dataset: &Dataset,
     windows: &[Window],
-    windowing: Windowing,
+    extractors: &[WindowExtractor],
     observer: &dyn Observer,
 ) -> Result<Vec<Digest>> {
     dataset.map(&(0..dataset.recordings.len()).collect::<Vec<_>>(), |recording, channels| {
-        observer.check()?;
-        let channels = &channels[..dataset.channels.len()];
-        let own = windows[Window::of_recording(windows, recording)].iter();
-        let levels = own.map(|window| BandLevels::of(&cut(channels, &window.span), windowing));
-        Ok((fingerprint(channels), levels.collect::<Result<_, _>>()?))
+        let rows = |window: &Window| {
+            observer.check()?;
+            let samples = cut(channels, &window.span);
+            Ok(extractors.iter().map(|extractor| Distance::row(extractor, &samples)).collect::<Result<_, _>>()?)
+        };
+        let rows: Result<_> = windows[Window::of_recording(windows, recording)].par_iter().map(rows).collect();
+        Ok((
+            fingerprint(&channels[..dataset.channels.len()]),
+            rows.map_err(|error| error.within(&dataset.recordings[recording].name))?,
+        ))
     })
 }

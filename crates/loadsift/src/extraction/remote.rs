@@ -11,7 +11,7 @@ use std::sync::atomic::AtomicBool;
 use loadsift_conventions::Notice;
 use loadsift_data::{Dataset, Options, SurveyJob};
 use loadsift_learn::Matrix;
-use loadsift_runtime::Windowing;
+use loadsift_runtime::features::WindowExtractor;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -40,7 +40,7 @@ pub trait Executor: Sync {
 enum Job {
     Survey(Box<SurveyJob>),
     Features(Batch, Vec<Sampler>),
-    Digests(Batch, Windowing),
+    Digests(Batch, Vec<WindowExtractor>),
 }
 
 /// Some recordings, and their windows.
@@ -60,8 +60,8 @@ pub fn work(job: &[u8], stop: &AtomicBool) -> Vec<u8> {
         Ok(Job::Features(Batch { dataset, windows }, samplers)) => {
             reply(local::features(&dataset, &windows, &samplers, &Flag(stop)))
         }
-        Ok(Job::Digests(Batch { dataset, windows }, windowing)) => {
-            reply(local::digests(&dataset, &windows, windowing, &Flag(stop)))
+        Ok(Job::Digests(Batch { dataset, windows }, extractors)) => {
+            reply(local::digests(&dataset, &windows, &extractors, &Flag(stop)))
         }
         Err(error) => reply(Result::<()>::Err(error)),
     }
@@ -103,10 +103,10 @@ pub(super) fn digests(
     executor: &dyn Executor,
     dataset: &Dataset,
     windows: &[Window],
-    windowing: Windowing,
+    extractors: &[WindowExtractor],
 ) -> Result<Vec<Digest>> {
-    let batches = batches(dataset, windows, WORK_PER_SAMPLE * (windowing.length() * dataset.channels.len()) as f64);
-    let jobs = batches.iter().map(|which| Job::Digests(Batch::of(dataset, windows, which), windowing));
+    let batches = batches(dataset, windows, extractors.iter().map(|one| Sampler::complete(one.clone()).work()).sum());
+    let jobs = batches.iter().map(|which| Job::Digests(Batch::of(dataset, windows, which), extractors.to_vec()));
     let replies = scatter::<Vec<Digest>>(executor, jobs)?.collect::<Result<Vec<_>>>()?;
     let mut numbered: Vec<_> = batches.iter().flatten().zip(replies.into_iter().flatten()).collect();
     numbered.sort_unstable_by_key(|(recording, _)| **recording);

@@ -146,7 +146,13 @@ mod tests {
     fn separation_is_the_share_of_variance_between_kinds() {
         let shown = Shown { windows: Vec::new(), kinds: vec![0, 0, 2, 2], kind_count: 3, targets: Vec::new() };
         let feature = Feature::new(
-            &Column { name: "rms".to_owned(), channel: None, band_hz: None, is_mode_energy: false },
+            &Column {
+                name: "rms".to_owned(),
+                channel: None,
+                band_hz: None,
+                is_mode_energy: false,
+                quantity: loadsift_signal::features::Quantity::Other,
+            },
             vec![0.0, 2.0, 4.0, 6.0],
             &shown,
         );

@@ -10,12 +10,15 @@ mod settings;
 
 use std::path::Path;
 
+use loadsift_runtime::Task;
+
 pub use self::length::Length;
-pub use self::settings::{Candidate, Recipe, SearchSettings, View, WindowSettings};
+pub use self::settings::{Candidate, DistanceSettings, Recipe, SearchSettings, View, WindowSettings};
 use crate::error::{Error, Result};
 
 const BUILT_IN: &[(&str, &str)] = &[
     ("auto", include_str!("../../recipes/auto.toml")),
+    ("anomaly", include_str!("../../recipes/anomaly.toml")),
     ("ceemdan-kpca-svm", include_str!("../../recipes/ceemdan-kpca-svm.toml")),
     ("eemd-bp", include_str!("../../recipes/eemd-bp.toml")),
     ("wpee-kpca-grnn", include_str!("../../recipes/wpee-kpca-grnn.toml")),
@@ -24,6 +27,25 @@ const BUILT_IN: &[(&str, &str)] = &[
 impl Recipe {
     /// The recipe that training uses when none is named.
     pub const DEFAULT: &str = "auto";
+    /// The same for an alarm.
+    pub const ALARM: &str = "anomaly";
+
+    /// The recipe that `name` finds, or the default one for `task`. An alarm's recipe serves no other task.
+    pub fn for_task(name: Option<&str>, task: Option<Task>) -> Result<Self> {
+        let wants_alarm = task == Some(Task::Anomaly);
+        match Self::find(name.unwrap_or(if wants_alarm { Self::ALARM } else { Self::DEFAULT }))? {
+            recipe if task.is_none() || recipe.is_alarm() == wants_alarm => Ok(recipe),
+            recipe if wants_alarm => {
+                Err(recipe.refuse("it learns from a target, but an alarm's recipe has [[distances]]"))
+            }
+            recipe => Err(recipe.refuse("it makes an alarm, not a model of classes or numbers")),
+        }
+    }
+
+    /// Whether it makes an alarm from healthy recordings.
+    pub fn is_alarm(&self) -> bool {
+        !self.distances.is_empty()
+    }
 
     /// The names of the built-in recipes.
     pub fn built_in() -> impl Iterator<Item = &'static str> {

@@ -11,7 +11,7 @@ use toml::{Spanned, Value};
 
 use super::alternatives::{alternatives, product, within_limit};
 use super::length::Length;
-use super::settings::{Candidate, Recipe, SearchSettings, View, WindowSettings};
+use super::settings::{Candidate, DistanceSettings, Recipe, SearchSettings, View, WindowSettings};
 use crate::error::{Error, Result};
 
 type Stage = Option<Spanned<Value>>;
@@ -34,6 +34,8 @@ struct Section {
     search: Option<SearchSettings>,
     #[serde(default)]
     candidates: Vec<Spanned<Section>>,
+    #[serde(default)]
+    distances: Vec<Spanned<DistanceSettings>>,
 }
 
 #[derive(Deserialize)]
@@ -77,7 +79,9 @@ pub(super) fn recipe(source: &str, origin: &str) -> Result<Recipe> {
         return Err(parser.refuse(Some(0..0), &cause));
     }
 
-    let mut candidates = if top.candidates.is_empty() { parser.candidates(&top, &top)? } else { Vec::new() };
+    let distances = parser.distances(&top)?;
+    let is_one_pipeline = top.candidates.is_empty() && distances.is_empty();
+    let mut candidates = if is_one_pipeline { parser.candidates(&top, &top)? } else { Vec::new() };
     for entry in &top.candidates {
         if entry.get_ref().has_keys_of_the_top() {
             let cause = "a candidate sets stages, `window.length`, `max_channels` and `extrapolates` only; other keys \
@@ -89,17 +93,33 @@ pub(super) fn recipe(source: &str, origin: &str) -> Result<Recipe> {
     }
     let stem = || Path::new(origin).file_stem().map_or(origin.into(), |stem| stem.to_string_lossy()).into_owned();
     let (name, description) = (top.name.unwrap_or_else(stem), top.description.unwrap_or_default());
-    Ok(Recipe { name, description, source: source.to_owned(), window, search, candidates })
+    Ok(Recipe { name, description, source: source.to_owned(), window, search, candidates, distances })
 }
 
 impl Section {
     fn has_keys_of_the_top(&self) -> bool {
         let caps = self.window.as_ref().is_some_and(|window| window.per_recording.or(window.total).is_some());
-        caps || self.name.is_some() || self.search.is_some() || !self.candidates.is_empty()
+        caps || self.name.is_some()
+            || self.search.is_some()
+            || !self.candidates.is_empty()
+            || !self.distances.is_empty()
     }
 }
 
 impl Parser<'_> {
+    fn distances(&self, top: &Section) -> Result<Vec<DistanceSettings>> {
+        let has_stages =
+            [&top.denoise, &top.select, &top.scale, &top.reduce, &top.model].iter().any(|one| one.is_some());
+        let learns = has_stages || top.features.is_some() || top.search.is_some() || !top.candidates.is_empty();
+        let checked = |entry: &Spanned<DistanceSettings>| {
+            let alone =
+                if learns { Err("beside [[distances]], a recipe has only a [window]".to_owned()) } else { Ok(()) };
+            alone.and_then(|()| entry.get_ref().check()).map_err(|cause| self.refuse(Some(entry.span()), &cause))?;
+            Ok(entry.get_ref().clone())
+        };
+        top.distances.iter().map(checked).collect()
+    }
+
     fn candidates(&self, own: &Section, top: &Section) -> Result<Vec<Candidate>> {
         let window = own.window.as_ref().or(top.window.as_ref()).ok_or_else(|| self.missing("[window]"))?;
         let lengths: Vec<Length> = self.options(&window.length)?;

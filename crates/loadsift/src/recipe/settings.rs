@@ -1,6 +1,6 @@
 //! What a recipe says, once it has been checked.
 
-use loadsift_learn::{Loss, Stages};
+use loadsift_learn::{CloudSettings, Loss, Stages};
 use loadsift_signal::features::{Denoise, Family};
 use serde::Deserialize;
 
@@ -21,6 +21,53 @@ pub struct Recipe {
     pub search: SearchSettings,
     /// The pipelines to try, most promising first.
     pub candidates: Vec<Candidate>,
+    /// The terms of an alarm's score. A recipe has these or candidates.
+    pub distances: Vec<DistanceSettings>,
+}
+
+/// One of a recipe's `[[distances]]`.
+#[derive(Clone, Debug, Deserialize, PartialEq)]
+#[serde(default, deny_unknown_fields)]
+pub struct DistanceSettings {
+    /// The feature families, side by side.
+    pub features: Vec<Family>,
+    /// The length read at a time. A longer window has the mean of its pieces' features.
+    pub length: Length,
+    /// Its part in the score.
+    pub weight: f64,
+    /// The change in a level or a band, as a share of the amplitude, that is always ordinary.
+    pub tolerance: f64,
+    /// How closely the healthy windows are followed.
+    pub cloud: CloudSettings,
+}
+
+impl Default for DistanceSettings {
+    fn default() -> Self {
+        Self {
+            features: Vec::new(),
+            length: Length::Recording,
+            weight: 1.0,
+            tolerance: 0.001,
+            cloud: CloudSettings::default(),
+        }
+    }
+}
+
+impl DistanceSettings {
+    pub(crate) fn view(&self) -> View {
+        View { length: self.length, max_channels: usize::MAX, denoise: None, families: self.features.clone() }
+    }
+
+    pub(super) fn check(&self) -> Result<(), String> {
+        if self.features.is_empty() {
+            return Err("a distance needs `features`".to_owned());
+        }
+        if !((1e-6..=1e6).contains(&self.weight) && (0.0..=1.0).contains(&self.tolerance)) {
+            return Err("a distance needs a `weight` above 0, and a `tolerance` from 0 to 1".to_owned());
+        }
+        self.features.iter().try_for_each(Family::check).map_err(|error| error.to_string())?;
+        self.cloud.check().map_err(|error| error.to_string())
+    }
 }
 
 /// A recipe's `[window]` table.

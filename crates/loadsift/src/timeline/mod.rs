@@ -33,6 +33,9 @@ pub struct Stretch {
     /// For a number, the median ends of the windows' 90% intervals.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub interval: Option<[f64; 2]>,
+    /// For an alarm, the median of the windows' scores.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub score: Option<f64>,
 }
 
 /// The stretches of one recording, from the verdicts on its windows by the model that `about` describes.
@@ -84,8 +87,16 @@ fn shows(window: &WindowVerdict, new: &State, old: &State) -> bool {
 impl Stretch {
     fn of(state: &State, windows: &[WindowVerdict], to: f64) -> Self {
         let (from, to) = (to_ticks(windows[0].time), to_ticks(to));
-        let mut stretch =
-            Self { from, to, seconds: to_ticks(to - from), state: state.clone(), confidence: None, interval: None };
+        let score = median(windows.iter().filter_map(|window| window.verdict.score));
+        let mut stretch = Self {
+            from,
+            to,
+            seconds: to_ticks(to - from),
+            state: state.clone(),
+            confidence: None,
+            interval: None,
+            score,
+        };
         let trusted = || windows.iter().map(|window| &window.verdict).filter(|verdict| !verdict.unfamiliar);
         match state {
             State::Known(Answer::Class(class)) => {

@@ -2,13 +2,13 @@
 
 use loadsift_conventions::Notice;
 use loadsift_conventions::names::rounded;
-use loadsift_learn::{Search, Stages};
-use loadsift_runtime::doubt::{BandLevels, Doubt};
+use loadsift_learn::{Search, Stages, Target};
+use loadsift_runtime::doubt::Doubt;
 use loadsift_runtime::{About, Explanation, Member, MemberSummary, Model};
 
 use super::importance::importance;
 use super::result::{CandidateResult, Training};
-use crate::doubt::{calibrate, fit_novelty};
+use crate::doubt::{calibrate, calibrate_after_search, fit_unfamiliar};
 use crate::error::Result;
 use crate::experiment::{CrossValidation, Experiment, Fit, FittedMember};
 use crate::extraction::FeatureSpec;
@@ -29,9 +29,7 @@ pub(crate) fn finish(experiment: &Experiment, held_out: Option<HeldOut>) -> Resu
     }
     notices.iter().for_each(|notice| trainer.observer.notice(notice));
 
-    let digests = trainer.extraction().digests(experiment.windows(), experiment.windowing())?;
-    let (seen, levels): (Vec<u64>, Vec<Vec<BandLevels>>) = digests.into_iter().unzip();
-    let doubt = doubt(experiment, &fit, held_out.as_ref(), &levels.into_iter().flatten().collect::<Vec<_>>())?;
+    let (doubt, seen) = doubt(experiment, &fit, held_out.as_ref())?;
     let evaluation = held_out.map(|(_, scored)| scored.evaluation);
     let about =
         About { score: evaluation.as_ref().map(|scored| scored.recordings.clone()), ..about(experiment, &fit)? };
@@ -47,44 +45,45 @@ pub(crate) fn finish(experiment: &Experiment, held_out: Option<HeldOut>) -> Resu
         pipeline,
     };
     let model = Model::new(about, extractors, fit.members.into_iter().map(member).collect(), doubt, seen)?;
-    Ok(Training { model, evaluation, trials, windows: experiment.windows().len(), notices, members: chosen })
+    Ok(Training {
+        model,
+        evaluation,
+        alarm: None,
+        trials,
+        windows: experiment.windows().len(),
+        notices,
+        members: chosen,
+    })
 }
 
 fn about(experiment: &Experiment, fit: &Fit) -> Result<About> {
     let (trainer, recipe) = (experiment.trainer(), experiment.recipe());
-    let (dataset, target) = (trainer.dataset, trainer.target()?);
+    let target = trainer.target()?;
     let (channels, bands) = importance(experiment, fit)?;
     let members = fit.members.iter().map(member_summary).collect();
-    Ok(About {
-        recipe: recipe.name.clone(),
-        recipe_source: recipe.source.clone(),
-        seed: trainer.options.seed,
-        version: env!("CARGO_PKG_VERSION").to_owned(),
-        target: target.name.clone(),
-        answers: target.values.answers(),
-        miss_costs: trainer.miss_costs()?,
-        label_type: None,
-        channels: dataset.channels.clone(),
-        units: dataset.units.clone(),
-        sample_rate: dataset.sample_rate,
-        slower_rates: dataset.slower_rates.clone(),
-        resamples: dataset.resamples,
-        conditions: dataset.conditions.clone(),
-        window: experiment.windowing(),
-        recordings: experiment.labels().recordings.chunk_by(|a, b| a == b).count(),
-        simulated: dataset.simulated,
-        score: None,
-        account: Explanation { members, channels, bands },
-    })
+    let (name, answers) = (target.name.clone(), target.values.answers());
+    let plain = trainer.about(recipe, name, answers, experiment.windowing(), experiment.labels());
+    Ok(About { miss_costs: trainer.miss_costs()?, account: Explanation { members, channels, bands }, ..plain })
 }
 
-fn doubt(experiment: &Experiment, fit: &Fit, held_out: Option<&HeldOut>, levels: &[BandLevels]) -> Result<Doubt> {
-    let novelty = fit_novelty(levels, experiment.labels(), experiment.trainer().options.seed)?;
-    // The inner folds chose the model, so they flatter it. They serve only where there are no outer ones.
-    let outer = held_out.map(|(split, scored)| calibrate(experiment.labels(), split, &scored.outputs));
-    let inner = || fit.out_of_fold().map(|(search, outputs)| calibrate(&search.labels, &search.split, &outputs));
+/// With the fingerprint of each recording.
+fn doubt(experiment: &Experiment, fit: &Fit, held_out: Option<&HeldOut>) -> Result<(Doubt, Vec<u64>)> {
+    let labels = experiment.labels();
+    let (detector, seen) = fit_unfamiliar(experiment.trainer(), experiment.windows(), labels, experiment.windowing())?;
+    // The inner folds chose the model, so they serve only where there are no outer ones.
+    let outer = held_out.map(|(split, scored)| calibrate(labels, split, &scored.outputs));
+    let inner = || {
+        let (search, outputs) = fit.out_of_fold()?;
+        let settings: usize = search.searches.iter().map(|one| one.surface.losses.len()).sum();
+        // The blend chooses again, among sets of the candidates.
+        Some(calibrate_after_search(&search.labels, &search.split, &outputs, settings * search.searches.len().pow(2)))
+    };
     let (windows, recordings) = outer.or_else(inner).unzip();
-    Ok(Doubt { windows, recordings, novelty })
+    let range = match &labels.target {
+        Target::Numbers(values) => Some([f64::min, f64::max].map(|end| values.iter().copied().fold(f64::NAN, end))),
+        Target::Classes { .. } => None,
+    };
+    Ok((Doubt { windows, recordings, range, ..Doubt::of(detector) }, seen))
 }
 
 fn candidate_results(experiment: &Experiment, fit: &Fit) -> Vec<CandidateResult> {

@@ -11,7 +11,7 @@ use loadsift_data::Dataset;
 pub use self::features::FeatureTable;
 pub(crate) use self::finish::finish;
 pub use self::result::{CandidateResult, Training};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::experiment::{Experiment, Schedule};
 pub use crate::extraction::{Executor, open_on, work};
 use crate::observer::Silent;
@@ -27,6 +27,14 @@ pub fn train(dataset: &Dataset) -> Result<Training> {
 impl Trainer<'_> {
     /// Scores `recipe` on nested, grouped folds, unless the options say not to, and fits it on all the data.
     pub fn train(&self, recipe: &Recipe) -> Result<Training> {
+        if recipe.is_alarm() {
+            let (model, alarm, windows, notices) = crate::alarm::train(self, recipe)?;
+            let (alarm, trials, members) = (Some(alarm), Vec::new(), Vec::new());
+            return Ok(Training { model, evaluation: None, alarm, trials, windows, notices, members });
+        }
+        if self.options.false_alarms.is_some() || self.options.healthy.is_some() {
+            return Err(Error::NotAnAlarm);
+        }
         // A slip in the costs is refused before the work.
         self.miss_costs()?;
         let experiment = Experiment::plan(self, recipe)?;

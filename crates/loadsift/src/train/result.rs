@@ -5,6 +5,7 @@ use loadsift_learn::{Stages, Surface};
 use loadsift_runtime::{MemberSummary, Model};
 use serde::Serialize;
 
+use crate::alarm::AlarmEvaluation;
 use crate::evaluation::Evaluation;
 use crate::extraction::FeatureSpec;
 
@@ -15,6 +16,8 @@ pub struct Training {
     pub model: Model,
     /// How the whole procedure does on groups that it has not seen.
     pub evaluation: Option<Evaluation>,
+    /// The same for an alarm.
+    pub alarm: Option<AlarmEvaluation>,
     /// Every pipeline that the final search tried, best first.
     pub trials: Vec<CandidateResult>,
     /// The windows trained on.

@@ -28,8 +28,7 @@ fn states(windows: &str, settings: &Settings) -> String {
 fn settled(answers: impl IntoIterator<Item = Answer>, interval: Option<[f64; 2]>, settings: &Settings) -> Vec<String> {
     let mut debouncer = Debouncer::new(NUMBERS.about(), settings).unwrap();
     let frame = Frame { time: 0.0, start: 0, channels: Vec::new() };
-    let verdict =
-        |prediction| Verdict { prediction, confidence: None, probabilities: None, interval, unfamiliar: false };
+    let verdict = |prediction| Verdict { interval, ..Verdict::of(prediction) };
     answers
         .into_iter()
         .map(|answer| debouncer.follow(&frame, verdict(answer), Default::default()).state.to_string())

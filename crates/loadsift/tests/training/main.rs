@@ -1,5 +1,6 @@
 //! Training, scoring and prediction through the library, on generated signals.
 
+mod alarm;
 mod answers;
 mod auto;
 #[path = "../clips/mod.rs"]

@@ -10,6 +10,9 @@ use serde_json::Value;
 use crate::clips::Labels;
 use crate::machines::{RATE, dataset, fit};
 
+/// The recipes that format 1 had.
+const RELEASED: [&str; 4] = ["auto", "ceemdan-kpca-svm", "eemd-bp", "wpee-kpca-grnn"];
+
 /// A tone under a rough hiss, from whole-number arithmetic so that no library's generator can change it.
 fn signal(hz: f64, run: usize) -> Vec<f64> {
     let hiss = |at: usize| ((at + 31 * run).pow(2) * 7919 % 1009) as f64 / 1009.0 - 0.5;
@@ -37,7 +40,7 @@ fn agree(a: &Value, b: &Value) -> bool {
 
 #[test]
 fn stored_models_open_and_give_their_stored_verdicts() {
-    for name in Recipe::built_in() {
+    for name in RELEASED {
         let model = Model::load(path(name, "loadsift")).unwrap();
         let stored = serde_json::from_slice(&std::fs::read(path(name, "json")).unwrap()).unwrap();
         assert!(agree(&stored, &verdicts(&model)), "{name}: {stored} has become {}", verdicts(&model));
@@ -48,7 +51,7 @@ fn stored_models_open_and_give_their_stored_verdicts() {
 #[test]
 #[ignore = "writes files into the source tree"]
 fn store_missing_models() {
-    for name in Recipe::built_in().filter(|name| !path(name, "loadsift").exists()) {
+    for name in RELEASED.into_iter().filter(|name| !path(name, "loadsift").exists()) {
         let pitches: Vec<f64> = (0..12).map(|run| [50.0, 190.0][run % 2] + run as f64).collect();
         let values = match name {
             "wpee-kpca-grnn" => Labels::numbers(pitches.iter().map(|hz| hz / 100.0).collect()),

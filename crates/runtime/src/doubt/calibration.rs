@@ -3,6 +3,9 @@
 use loadsift_learn::best_class;
 use serde::{Deserialize, Serialize};
 
+/// The numbers at which an interval's width is known.
+pub const KNOTS: usize = 5;
+
 /// What turns a model's outputs into its doubt.
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -13,6 +16,8 @@ pub enum Calibration {
     /// The interval reaches this far to either side.
     #[serde(alias = "reach")]
     HalfWidth(f64),
+    /// Numbers in rising order, each with the half-width there. It is linear between them, and level outside.
+    HalfWidths([[f64; 2]; KNOTS]),
 }
 
 impl Calibration {
@@ -24,7 +29,18 @@ impl Calibration {
 
     /// The range around the number in these outputs.
     pub fn interval(&self, outputs: &[f64]) -> Option<[f64; 2]> {
-        let Self::HalfWidth(half) = *self else { return None };
+        let half = match *self {
+            Self::InverseTemperature(_) => return None,
+            Self::HalfWidth(half) => half,
+            Self::HalfWidths(knots) => match knots.partition_point(|[number, _]| *number < outputs[0]) {
+                0 => knots[0][1],
+                KNOTS => knots[KNOTS - 1][1],
+                next => {
+                    let ([from, first], [to, second]) = (knots[next - 1], knots[next]);
+                    first + (second - first) * (outputs[0] - from) / (to - from)
+                }
+            },
+        };
         Some([outputs[0] - half, outputs[0] + half])
     }
 }

@@ -17,6 +17,7 @@ use super::cutter::Frame;
 use super::settings::Settings;
 use crate::about::About;
 use crate::decision::MissCosts;
+use crate::doubt::Detector;
 use crate::error::Result;
 use crate::verdict::{Answer, Verdict};
 
@@ -163,9 +164,11 @@ impl State {
 
     /// What one window shows by itself. A flat signal that training saw too, as from a machine at rest, is a signal.
     pub fn of_window(verdict: &Verdict, is_flat: bool) -> Self {
+        let is_anomaly = verdict.score.is_some_and(|score| score > Detector::LIMIT);
         match (verdict.unfamiliar, is_flat) {
             (true, true) => Self::NoSignal,
             (true, false) => Self::Unfamiliar,
+            (false, true) if is_anomaly => Self::NoSignal,
             (false, _) => Self::Known(verdict.prediction.clone()),
         }
     }

@@ -37,6 +37,6 @@ pub use self::cutter::{Event, Frame};
 pub use self::debounce::{Debouncer, State, Update};
 pub use self::fault::Fault;
 pub use self::feed::{Block, Feed, Place, blocks_of};
-pub use self::settings::{Hop, Settings};
+pub use self::settings::{Hop, LEAST_DEFAULT_DEBOUNCE, Settings};
 pub use self::stream::Stream;
 pub use self::timekeeper::Stamps;

@@ -8,7 +8,8 @@ use loadsift_conventions::units::parse_seconds;
 use crate::about::About;
 use crate::error::{Error, Result};
 
-const LEAST_DEFAULT_DEBOUNCE: usize = 3;
+/// The windows that a state is drawn from, where they do not overlap.
+pub const LEAST_DEFAULT_DEBOUNCE: usize = 3;
 const MOST_DEBOUNCE: usize = 10_000;
 const LEAST_DEFAULT_TIMEOUT: Duration = Duration::from_secs(5);
 

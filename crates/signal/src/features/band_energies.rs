@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::bands::{Bands, Spacing};
 use super::logarithm::{log_power, take_logs};
-use super::{Column, Columns, Context, Definition, Layout, Plan, each_channel};
+use super::{Column, Columns, Context, Definition, Layout, Plan, Quantity, each_channel};
 use crate::{Error, Result};
 
 /// Linear bands need no more bins than this each. Short segments weigh the whole window alike, which steadies them.
@@ -42,7 +42,10 @@ impl Definition for BandEnergies {
 
     fn columns<'a>(&'a self, Context { layout, .. }: Context<'a>) -> Columns<'a> {
         let (bands, quantity) = (self.grid(layout), if self.relative { "band share" } else { "band energy" });
-        Columns::per_channel(layout, bands.count, move |band| Column::of_band(quantity, bands.band_hz(band)))
+        Columns::per_channel(layout, bands.count, move |band| Column {
+            quantity: Quantity::LogPower,
+            ..Column::of_band(quantity, bands.band_hz(band))
+        })
     }
 
     fn work(&self, layout: &Layout) -> f64 {

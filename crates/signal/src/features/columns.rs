@@ -13,11 +13,26 @@ pub struct Column {
     pub band_hz: Option<(f64, f64)>,
     /// Whether it is a mode's share of the energy.
     pub is_mode_energy: bool,
+    /// What a change in it means.
+    pub quantity: Quantity,
+}
+
+/// The features whose changes can be told in the signal's own terms.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub enum Quantity {
+    /// The mean, in the channel's unit.
+    Mean,
+    /// The natural logarithm of a power: that of a band, or the variance.
+    LogPower,
+    /// The same of the squared range.
+    LogPeakPower,
+    /// Anything else.
+    Other,
 }
 
 impl Column {
     pub(super) fn named(name: impl Into<String>) -> Self {
-        Self { name: name.into(), channel: None, band_hz: None, is_mode_energy: false }
+        Self { name: name.into(), channel: None, band_hz: None, is_mode_energy: false, quantity: Quantity::Other }
     }
 
     /// A column such as `band energy 0-62.5 Hz`.

@@ -28,8 +28,8 @@ mod sampling;
 use serde::{Deserialize, Serialize};
 
 pub use self::bands::Spacing;
-pub use self::columns::Column;
 use self::columns::Columns;
+pub use self::columns::{Column, Quantity};
 pub use self::denoise::{Denoise, Denoised, Denoiser, EmdDenoise, EnsembleDenoise, Part, VmdDenoise};
 pub use self::extractor::{Extractor, work};
 pub use self::mode_energies::Sifting;
@@ -43,6 +43,7 @@ mod emd_entropy;
 mod envelope_spectrum;
 mod frequency;
 mod levels;
+mod log_levels;
 mod log_spectrum;
 mod minirocket;
 mod mode_energies;
@@ -107,6 +108,7 @@ families! {
     "shape" => shape::Shape,
     "minirocket" => minirocket::MiniRocket,
     "levels" => levels::Levels,
+    "log-levels" => log_levels::LogLevels,
     "root-spectrum" => root_spectrum::RootSpectrum,
     "tonality" => tonality::Tonality,
     "scattering" => scattering::Scattering,

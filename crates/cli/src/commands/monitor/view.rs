@@ -125,14 +125,13 @@ impl<'a> View<'a> {
             return format!("{WARNING}{}{WARNING:#}", State::NoSignal);
         };
         let bold = if *state == State::Unfamiliar { WARNING } else { self.class_style(&state.to_string()).1.bold() };
-        let interval = verdict.interval.map(|[low, high]| format!("{} to {}", rounded(low), rounded(high)));
-        let doubt = verdict.confidence.map(show::percent).or(interval).map(|doubt| format!(" ({doubt})"));
+        let doubt = show::doubt(verdict.score, verdict.confidence, verdict.interval);
         let (state, prediction) = (plain(&state.to_string()), plain(&verdict.prediction.to_string()));
-        let (seconds, doubt) = (time, doubt.unwrap_or_default());
-        let warning =
-            if verdict.unfamiliar { format!("  {WARNING}unfamiliar window{WARNING:#}") } else { String::new() };
+        let seconds = time;
+        let remarks = Some(plain(&verdict.remarks())).filter(|remarks| !remarks.is_empty());
+        let warning = remarks.map(|remarks| format!("  {WARNING}{remarks}{WARNING:#}")).unwrap_or_default();
         format!(
-            "{bold}{state}{bold:#}{warning}  {DIM}window at {seconds:.1} s: {prediction}{doubt}, in {latency} ms{DIM:#}"
+            "{bold}{state}{bold:#}{warning}  {DIM}window at {seconds:.1} s: {prediction} ({doubt}), in {latency} ms{DIM:#}"
         )
     }
 

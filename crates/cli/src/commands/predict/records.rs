@@ -57,11 +57,17 @@ pub fn answer(answer: &Answer) -> Cell<'_> {
     }
 }
 
-/// `confidence` for a class, or `low` and `high` for a number.
-pub fn doubt(about: &About, confidence: Option<f64>, interval: Option<[f64; 2]>) -> Vec<(&'static str, Cell<'static>)> {
+/// `score` for an alarm, `confidence` for a class, or `low` and `high` for a number.
+pub fn doubt(
+    about: &About,
+    score: Option<f64>,
+    confidence: Option<f64>,
+    interval: Option<[f64; 2]>,
+) -> Vec<(&'static str, Cell<'static>)> {
     let cell = |number: Option<f64>| number.map_or(EMPTY, Cell::Number);
     match about.answers.classes() {
         [] => vec![("low", cell(interval.map(|ends| ends[0]))), ("high", cell(interval.map(|ends| ends[1])))],
+        _ if about.alarm.is_some() => vec![("score", cell(score))],
         _ => vec![("confidence", cell(confidence))],
     }
 }

@@ -62,7 +62,7 @@ fn stretches_table<'a>(about: &About, lines: impl Iterator<Item = Line<'a>>) -> 
             to,
             seconds,
             stretch.state.to_string(),
-            show::doubt(stretch.confidence, stretch.interval),
+            show::doubt(stretch.score, stretch.confidence, stretch.interval),
         ]
     };
     show::table(&["file", "from", "to", "seconds", &about.target, show::doubt_heading(about)], lines.map(row))
@@ -77,7 +77,7 @@ fn totals_table(about: &About, totals: &[Total]) -> String {
 
 impl Record for Line<'_> {
     fn cells<'a>(&'a self, about: &'a About) -> Vec<(Heading<'a>, Cell<'a>)> {
-        let Stretch { from, to, seconds, state, confidence, interval } = self.stretch;
+        let Stretch { from, to, seconds, state, confidence, interval, score } = self.stretch;
         let state = match state {
             State::Known(answer) => records::answer(answer),
             State::Unfamiliar => Cell::Text(State::UNFAMILIAR),
@@ -90,7 +90,7 @@ impl Record for Line<'_> {
             ("state", state),
             ("seconds", Cell::Number(*seconds)),
         ];
-        records::named(cells.into_iter().chain(records::doubt(about, *confidence, *interval)))
+        records::named(cells.into_iter().chain(records::doubt(about, *score, *confidence, *interval)))
     }
 }
 

@@ -12,7 +12,15 @@ fn page(about: &About, count: u32, answer: impl Fn(u32) -> Answer) -> String {
     let stretch = |at: u32| {
         let (from, answer) = (1.7e9 + f64::from(at), answer(at));
         let interval = answer.number().map(|number| [number - 1.0, number + 1.0]);
-        Stretch { from, to: from + 1.0, seconds: 1.0, state: State::Known(answer), confidence: None, interval }
+        Stretch {
+            from,
+            to: from + 1.0,
+            seconds: 1.0,
+            state: State::Known(answer),
+            confidence: None,
+            interval,
+            score: None,
+        }
     };
     let stretches: Vec<Stretch> = (0..count).map(stretch).collect();
     Report::of_timelines(about, &[Timeline { name: "<b>day</b>.csv", stretches: &stretches }; 10], &[]).html()
