@@ -108,5 +108,5 @@ class AlarmEvaluation(Shown):
 def alarm_evaluation_of(fields: dict[str, Any], lines: list[list[str]]) -> AlarmEvaluation:
     """From the native form."""
     tables = {name: Table.of_rows(fields[name]) for name in ("delays", "suspects")}
-    given = fields | tables | {"summary": [": ".join(line) for line in lines]}
+    given: dict[str, Any] = fields | tables | {"summary": [": ".join(line) for line in lines]}
     return AlarmEvaluation(**{name: given[name] for name in AlarmEvaluation.__dataclass_fields__})

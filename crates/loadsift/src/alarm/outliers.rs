@@ -52,6 +52,10 @@ impl OutlierDetector {
         if x.cols() != self.cloud.width() {
             return Err(loadsift_signal::Error::setting("columns", x.cols(), self.cloud.width().to_string()).into());
         }
+        if let Some(at) = x.as_slice().iter().position(|value| !value.is_finite()) {
+            let (row, column, value) = (at / x.cols(), at % x.cols(), x.as_slice()[at]);
+            return Err(loadsift_learn::Error::Value { row, column, value }.into());
+        }
         Ok((0..x.rows()).into_par_iter().map(|row| self.gain * self.cloud.distance(x.row(row))).collect())
     }
 }
