@@ -33,7 +33,7 @@ def test_conditions_go_to_train_predict_and_a_stream():
     assert list(verdicts["prediction"][:2]) == pytest.approx([1.5, 2.5], abs=0.2)
     assert verdicts["unfamiliar"][2]
     (update,) = model.stream(conditions={"crop": "rye"}).push(signal)
-    assert update.prediction == verdicts["prediction"][0]
+    assert update["prediction"] == verdicts["prediction"][0]
     with pytest.raises(ValueError, match="no value for the condition `crop`"):
         model.predict(signal, sample_rate=500)
 
@@ -46,4 +46,4 @@ def test_each_channel_of_a_dict_may_have_its_own_rate():
     model = loadsift.train([recording(seed) for seed in range(12)], ["cold", "warm"] * 6, sample_rate=rates, **QUICK)
     assert model.about["slower_rates"] == [None, 10]
     assert model.predict(recording(21), sample_rate=rates) == "warm"
-    assert model.stream().push(recording(21))[-1].state == "warm"
+    assert model.stream().push(recording(21))[-1]["state"] == "warm"
