@@ -7,7 +7,7 @@ use loadsift_runtime::{Answer, Model, Prediction};
 
 use crate::error::{Error, Result};
 use crate::evaluation::{Case, Evaluation, Judged};
-use crate::extraction::{caveat_on_unused, window_count};
+use crate::extraction::{Window, caveat_on_unused, map_recordings, map_windows, window_count};
 use crate::miss_cost;
 use crate::observer::Observer;
 
@@ -45,11 +45,21 @@ pub fn predict(model: &Model, dataset: &Dataset, observer: &dyn Observer) -> Res
         observer.advance();
         observer.check().is_ok()
     };
-    dataset.map(&(0..dataset.recordings.len()).collect::<Vec<_>>(), |index, channels| {
-        let places = binding.places.iter().copied().chain(dataset.channels.len()..channels.len());
-        let channels: Vec<&[f64]> = places.map(|place| channels[place]).collect();
-        model.predict_recording(&channels, &dataset.recordings[index].clock, &go_on).map_err(within(index))
-    })
+    let conditions = (0..dataset.conditions.len()).map(|condition| dataset.channels.len() + condition);
+    let places: Vec<usize> = binding.places.iter().copied().chain(conditions).collect();
+    let whole = |index: usize, inputs: &[&[f64]]| {
+        let inputs: Vec<&[f64]> = places.iter().map(|&place| inputs[place]).collect();
+        model.predict_recording(&inputs, &dataset.recordings[index].clock, &go_on).map_err(within(index))
+    };
+    let by_windows = |index: usize| {
+        let recording = &dataset.recordings[index];
+        let spans = model.windows(recording.length, &recording.clock).map_err(within(index))?;
+        let windows: Vec<Window> = spans.iter().map(|span| Window { recording: index, span: span.clone() }).collect();
+        let judge =
+            |inputs: &[&[f64]]| Ok(model.judge(&places.iter().map(|&place| inputs[place]).collect::<Vec<_>>())?);
+        Ok(model.conclude(&spans, &map_windows(dataset, &windows, observer, judge)?, &recording.clock))
+    };
+    map_recordings(dataset, whole, by_windows)
 }
 
 /// Scores `model` on the labelled recordings of `dataset`.

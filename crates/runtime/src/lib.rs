@@ -28,7 +28,7 @@ pub mod window;
 pub use about::{About, Alarm, BandShare, ChannelShare, Explanation, MemberSummary};
 pub use decision::{DecisionRule, MissCosts};
 pub use error::{Error, Result};
-pub use model::{Member, Model, Prediction, WindowVerdict};
+pub use model::{Judgement, Member, Model, Prediction, WindowVerdict};
 pub use probabilities::Probabilities;
 pub use score::{ClassScore, NumberScore, Score};
 pub use verdict::{Answer, Answers, Task, Verdict};

@@ -77,10 +77,12 @@ pub struct WindowVerdict {
 }
 
 /// What a model makes of a window or a recording, before that is put into a verdict.
-struct Judgement {
+#[derive(Debug)]
+pub struct Judgement {
     /// For an alarm they are its limit and its score, so that the larger names the class.
     outputs: Vec<f64>,
     unfamiliar: bool,
+    is_flat: bool,
     causes: Vec<Cause>,
 }
 
@@ -138,22 +140,26 @@ impl Model {
         let spans = self.windows(self.check_channels(channels)?, clock)?;
         let judge = |span| if go_on() { self.judge_window(&cut(channels, span)) } else { Err(Error::Stopped) };
         let judged = spans.par_iter().map(judge).collect::<Result<Vec<_>>>()?;
+        let trained_on = self.seen.binary_search(&fingerprint(&channels[..self.about.channels.len()])).is_ok();
+        Ok(Prediction { trained_on, ..self.conclude(&spans, &judged, clock) })
+    }
+
+    /// The verdicts on a recording that is too long to hold, from each of its [`windows`](Self::windows) as it was
+    /// [judged](Self::judge). There must be at least one.
+    pub fn conclude(&self, spans: &[std::ops::Range<usize>], judged: &[Judgement], clock: &Clock) -> Prediction {
         let rule = self.rule(self.doubt.windows);
-        let windows = spans.iter().zip(&judged).map(|(span, judgement)| WindowVerdict {
+        let windows = spans.iter().zip(judged).map(|(span, judgement)| WindowVerdict {
             start: span.start,
             time: clock.time(span.start),
             end_time: clock.time(span.end - 1) + clock.rate().recip(),
             follows_gap: clock.gaps().binary_search(&span.start).is_ok(),
-            is_flat: is_flat(&cut(channels, span)),
+            is_flat: judgement.is_flat,
             verdict: self.verdict(judgement, &rule),
         });
         // A recording of one window has had none of the averaging that steadied the training recordings.
         let calibration = if judged.len() == 1 { self.doubt.windows } else { self.doubt.recordings };
-        Ok(Prediction {
-            verdict: self.verdict(&Judgement::of_all(&judged), &self.rule(calibration)),
-            windows: windows.collect(),
-            trained_on: self.seen.binary_search(&fingerprint(&channels[..self.about.channels.len()])).is_ok(),
-        })
+        let verdict = self.verdict(&Judgement::of_all(judged), &self.rule(calibration));
+        Prediction { verdict, windows: windows.collect(), trained_on: false }
     }
 
     /// The windows of a recording of so many samples, or why the model takes none of it.
@@ -174,6 +180,11 @@ impl Model {
 
     /// The verdict on exactly one window, given as one slice for each of the model's [inputs](About::inputs).
     pub fn predict_window(&self, window: &[&[f64]]) -> Result<Verdict> {
+        Ok(self.verdict(&self.judge(window)?, &self.rule(self.doubt.windows)))
+    }
+
+    /// The same, as it goes into the verdict on a whole recording.
+    pub fn judge(&self, window: &[&[f64]]) -> Result<Judgement> {
         let (samples, windowing) = (self.check_channels(window)?, self.about.window);
         if windowing.count(samples) == 0 {
             return Err(windowing.refusal(samples, false));
@@ -181,7 +192,7 @@ impl Model {
         if matches!(windowing, Windowing::Fixed { length } if length != samples) {
             return Err(Error::NotOneWindow { samples, window: windowing.length() });
         }
-        Ok(self.verdict(&self.judge_window(window)?, &self.rule(self.doubt.windows)))
+        self.judge_window(window)
     }
 
     /// The length that the channels share.
@@ -196,13 +207,14 @@ impl Model {
     }
 
     fn judge_window(&self, window: &[&[f64]]) -> Result<Judgement> {
-        let conditions = &window[self.about.channels.len()..];
+        let (signals, conditions) = window.split_at(self.about.channels.len());
+        let is_flat = is_flat(signals);
         let is_beyond = self.about.conditions.iter().zip(conditions).any(|(one, samples)| !one.is_familiar(samples));
         if let (Some(_), Some(detector)) = (&self.about.alarm, &self.doubt.detector) {
             let rows = detector.rows(window)?;
             let score = detector.score(&rows);
             let causes = if score > Detector::LIMIT { detector.causes(&rows, &self.about) } else { Vec::new() };
-            return Ok(Judgement { outputs: vec![Detector::LIMIT, score], unfamiliar: is_beyond, causes });
+            return Ok(Judgement { outputs: vec![Detector::LIMIT, score], unfamiliar: is_beyond, is_flat, causes });
         }
         let features = self.extractors.iter().map(|one| one.extract(window)).collect::<Result<Vec<_>>>()?;
         let answer = |member: &Member| {
@@ -212,10 +224,10 @@ impl Model {
         };
         let outputs = blend(self.members.iter().map(answer).collect::<Result<_>>()?);
         let unfamiliar = is_beyond || self.doubt.is_unfamiliar(window, self.about.window)?;
-        Ok(Judgement { outputs: outputs.row(0).to_vec(), unfamiliar, causes: Vec::new() })
+        Ok(Judgement { outputs: outputs.row(0).to_vec(), unfamiliar, is_flat, causes: Vec::new() })
     }
 
-    fn verdict(&self, Judgement { outputs, unfamiliar, causes }: &Judgement, rule: &DecisionRule) -> Verdict {
+    fn verdict(&self, Judgement { outputs, unfamiliar, causes, .. }: &Judgement, rule: &DecisionRule) -> Verdict {
         let verdict = rule.verdict(outputs, *unfamiliar);
         Verdict {
             edge: self.doubt.range.and_then(|range| Edge::of(outputs[0], verdict.interval, range)),
@@ -289,6 +301,7 @@ impl Judgement {
         let worst = anomalies.max_by(|a, b| a.outputs[1].total_cmp(&b.outputs[1]));
         let causes = worst.map(|window| window.causes.clone()).unwrap_or_default();
         Self {
+            is_flat: false,
             outputs,
             unfamiliar: 2 * windows.iter().filter(|window| window.unfamiliar).count() >= windows.len(),
             causes,

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::window::Window;
 use crate::error::{Error, Result};
-use crate::observer::Observer;
+use crate::observer::{Observer, StopOnly};
 
 /// An extractor, and how many of each window's pieces it is to read.
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -52,6 +52,21 @@ pub(crate) fn map_windows<T: Send>(
     })
 }
 
+/// A result for each recording: from all its inputs where it can be held `whole`, and otherwise `by_windows`.
+pub(crate) fn map_recordings<T: Send>(
+    dataset: &Dataset,
+    whole: impl Fn(usize, &[&[f64]]) -> Result<T> + Sync,
+    by_windows: impl Fn(usize) -> Result<T>,
+) -> Result<Vec<T>> {
+    let all = 0..dataset.recordings.len();
+    let short: Vec<usize> = all.clone().filter(|&recording| !dataset.is_long(recording)).collect();
+    let mut of_short = short.iter().zip(dataset.map(&short, whole)?).peekable();
+    all.map(|recording| {
+        of_short.next_if(|one| *one.0 == recording).map_or_else(|| by_windows(recording), |one| Ok(one.1))
+    })
+    .collect()
+}
+
 /// One table for each sampler, with the rows of each window in turn.
 pub(super) fn features(
     dataset: &Dataset,
@@ -80,16 +95,17 @@ pub(super) fn digests(
     extractors: &[WindowExtractor],
     observer: &dyn Observer,
 ) -> Result<Vec<Digest>> {
-    dataset.map(&(0..dataset.recordings.len()).collect::<Vec<_>>(), |recording, channels| {
-        let rows = |window: &Window| {
-            observer.check()?;
-            let samples = cut(channels, &window.span);
-            Ok(extractors.iter().map(|extractor| Distance::row(extractor, &samples)).collect::<Result<_, _>>()?)
-        };
-        let rows: Result<_> = windows[Window::of_recording(windows, recording)].par_iter().map(rows).collect();
-        Ok((
-            fingerprint(&channels[..dataset.channels.len()]),
-            rows.map_err(|error| error.within(&dataset.recordings[recording].name))?,
-        ))
+    let rows =
+        |window: &[&[f64]]| Ok(extractors.iter().map(|one| Distance::row(one, window)).collect::<Result<_, _>>()?);
+    let own = |recording: usize| &windows[Window::of_recording(windows, recording)];
+    let whole = |recording: usize, inputs: &[&[f64]]| {
+        let of_window = |window: &Window| observer.check().and_then(|()| rows(&cut(inputs, &window.span)));
+        let rows: Result<_> = own(recording).par_iter().map(of_window).collect();
+        let rows = rows.map_err(|error| error.within(&dataset.recordings[recording].name))?;
+        Ok((fingerprint(&inputs[..dataset.channels.len()]), rows))
+    };
+    // A long recording has no fingerprint, and is known by its file.
+    map_recordings(dataset, whole, |recording| {
+        Ok((0, map_windows(dataset, own(recording), &StopOnly(observer), rows)?))
     })
 }

@@ -12,7 +12,7 @@ use loadsift_data::Dataset;
 use loadsift_learn::Matrix;
 use loadsift_runtime::features::WindowExtractor;
 
-pub(crate) use self::local::{Digest, Sampler, map_windows};
+pub(crate) use self::local::{Digest, Sampler, map_recordings, map_windows};
 pub use self::remote::{Executor, open_on, work};
 pub(crate) use self::spec::FeatureSpec;
 pub use self::window::Window;

@@ -158,3 +158,24 @@ fn a_model_that_was_trained_with_resampling_converts_files_and_streams() {
     }
     assert!(Stream::new(trained(None), &settings).unwrap_err().to_string().contains("trained at 2000 Hz"));
 }
+
+#[test]
+fn a_file_that_is_read_in_blocks_gives_the_same_model_and_verdicts() {
+    let (folder, high) = (tempfile::tempdir().unwrap(), |time: f64| (time / 100.0) as usize % 2);
+    let (log, notes) = (folder.path().join("log.npy"), folder.path().join("notes.csv"));
+    let samples = shake(0, 1000.0, 600_000, |time| 1.0 + high(time) as f64);
+    let heading = format!("{:<117}\n", "{'descr': '<f8', 'fortran_order': False, 'shape': (600000,)}");
+    let values = samples.iter().flat_map(|sample| sample.to_le_bytes()).collect::<Vec<_>>();
+    fs::write(&log, [b"\x93NUMPY\x01\x00\x76\x00", heading.as_bytes(), &values].concat()).unwrap();
+    let reading = |second: u32| format!("{second},{}\n", 0.5 + high(second.into()) as f64 + f64::from(second) / 1e4);
+    fs::write(&notes, "time,flow\n".to_owned() + &(0..=600).map(reading).collect::<String>()).unwrap();
+
+    let [whole, in_blocks] = [None, Some(1000)].map(|most_values| {
+        let options = Options { most_values, ..at_1_khz() };
+        let dataset = Dataset::labelled(&log, &Options { label_file: Some(notes.clone()), ..options.clone() }).unwrap();
+        assert_eq!(dataset.is_long(0), most_values.is_some());
+        let model = train(&dataset).model;
+        predicted(&model, Clip::of_file(&log), options)
+    });
+    assert!(whole.len() == 600_000 / 128 && whole == in_blocks);
+}
