@@ -10,7 +10,7 @@ use crate::course::Step;
 
 /// Readings further apart than this many of their longest usual steps have a hole between them.
 const BRIDGED_STEPS: f64 = 3.0;
-/// The line between two readings is drawn in this many steps.
+/// The line through a reading is drawn in this many steps.
 const STEPS_IN_A_LINE: usize = 16;
 /// A number of nines that lies this many times the range of the others beyond them is an instrument's "no reading".
 const SENTINEL_RANGES: f64 = 10.0;
@@ -26,9 +26,9 @@ pub(crate) struct Reading {
 /// How far a reading speaks for the time around it.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Reach {
-    /// The longest pause across which two readings are joined by a line.
+    /// The longest pause that two readings fill between them.
     pub bridge: f64,
-    /// How long one holds on a side where it is not joined.
+    /// How long one holds on a side where it has no neighbour so near.
     pub margin: f64,
 }
 
@@ -62,6 +62,9 @@ pub(crate) fn drop_sentinels(readings: &mut Vec<Reading>, name: &str) -> Option<
 }
 
 /// The steps from sample 0 on, which are NaN where nothing is known. `readings` are in order.
+///
+/// Each reading speaks for the time that is nearest to it, and is the mean of that time, as a scale's or a meter's
+/// often is. A line from reading to reading would smear every change over its neighbours.
 pub(crate) fn steps(readings: &[Reading], reach: Reach, sample_at: impl Fn(f64) -> usize) -> Vec<Step> {
     let mut steps = vec![(0, f64::NAN)];
     let mut hold = |from: f64, value: f64| {
@@ -69,21 +72,33 @@ pub(crate) fn steps(readings: &[Reading], reach: Reach, sample_at: impl Fn(f64) 
         steps.pop_if(|last| last.0 >= sample);
         steps.push((sample, value));
     };
-    let mut is_joined = false;
     for (index, this) in readings.iter().enumerate() {
-        hold(if is_joined { this.from } else { this.from - reach.margin }, this.value);
-        let next = readings.get(index + 1).filter(|next| next.from - this.to <= reach.bridge);
-        is_joined = next.is_some();
-        match next {
-            None => hold(this.to + reach.margin, f64::NAN),
-            Some(next) if next.from > this.to => {
-                for step in 0..STEPS_IN_A_LINE {
-                    let [start, middle] = [0.0, 0.5].map(|part| (step as f64 + part) / STEPS_IN_A_LINE as f64);
-                    hold(this.to + start * (next.from - this.to), this.value + middle * (next.value - this.value));
-                }
-            }
-            Some(_) => {}
+        let before = readings[..index].last().filter(|before| this.from - before.to <= reach.bridge);
+        let after = readings.get(index + 1).filter(|after| after.from - this.to <= reach.bridge);
+        let start = before.map_or(this.from - reach.margin, |before| before.to.midpoint(this.from));
+        let end = after.map_or(this.to + reach.margin, |after| this.to.midpoint(after.from));
+        let slope = before.zip(after).map_or(0.0, |(before, after)| this.slope_between(before, after));
+        let count = if slope == 0.0 { 1 } else { STEPS_IN_A_LINE };
+        for step in 0..count {
+            let [from, middle] = [0.0, 0.5].map(|part| start + (end - start) / count as f64 * (step as f64 + part));
+            hold(
+                from,
+                if count == 1 { this.value } else { this.value + slope * (middle - this.from.midpoint(this.to)) },
+            );
+        }
+        if after.is_none() {
+            hold(end, f64::NAN);
         }
     }
     steps
+}
+
+impl Reading {
+    /// The gentler of the slopes to its neighbours, which overshoots neither. One that held for a time has none.
+    fn slope_between(&self, before: &Self, after: &Self) -> f64 {
+        let left = (self.value - before.value) / (self.from - before.from);
+        let right = (after.value - self.value) / (after.to - self.to);
+        let is_a_moment = before.to < self.from && self.to < after.from && self.to - self.from < self.from - before.to;
+        if is_a_moment && left * right > 0.0 { left.abs().min(right.abs()).copysign(left) } else { 0.0 }
+    }
 }
