@@ -148,24 +148,33 @@ impl Model {
     /// [judged](Self::judge). There must be at least one.
     pub fn conclude(&self, spans: &[std::ops::Range<usize>], judged: &[Judgement], clock: &Clock) -> Prediction {
         let rule = self.rule(self.doubt.windows);
+        let is_broken = spans.iter().any(|span| !clock.part(span).gaps().is_empty());
+        let doubted = |verdict: Verdict| Verdict { unfamiliar: verdict.unfamiliar || is_broken, ..verdict };
         let windows = spans.iter().zip(judged).map(|(span, judgement)| WindowVerdict {
             start: span.start,
             time: clock.time(span.start),
             end_time: clock.time(span.end - 1) + clock.rate().recip(),
             follows_gap: clock.gaps().binary_search(&span.start).is_ok(),
             is_flat: judgement.is_flat,
-            verdict: self.verdict(judgement, &rule),
+            verdict: doubted(self.verdict(judgement, &rule)),
         });
         // A recording of one window has had none of the averaging that steadied the training recordings.
         let calibration = if judged.len() == 1 { self.doubt.windows } else { self.doubt.recordings };
-        let verdict = self.verdict(&Judgement::of_all(judged), &self.rule(calibration));
+        let verdict = doubted(self.verdict(&Judgement::of_all(judged), &self.rule(calibration)));
         Prediction { verdict, windows: windows.collect(), trained_on: false }
     }
 
     /// The windows of a recording of so many samples, or why the model takes none of it.
+    ///
+    /// If pauses that are each shorter than a window leave it none, they are passed over, and it is unfamiliar.
     pub fn windows(&self, samples: usize, clock: &Clock) -> Result<Vec<std::ops::Range<usize>>> {
         self.check_clock(samples, clock)?;
-        self.about.window.spans(samples, clock)
+        let (window, rate) = (self.about.window, clock.rate());
+        let is_pause = |&gap: &usize| (0.0..window.length() as f64).contains(&(clock.step_to(gap) * rate));
+        window.spans(samples, clock).or_else(|refusal| match clock.gaps().iter().all(is_pause) {
+            true => window.spans(samples, &Clock::even(rate)),
+            false => Err(refusal),
+        })
     }
 
     /// Refuses a recording that was not sampled at the model's rate, as a whole or in any one window.

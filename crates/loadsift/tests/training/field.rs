@@ -179,3 +179,19 @@ fn a_file_that_is_read_in_blocks_gives_the_same_model_and_verdicts() {
     });
     assert!(whole.len() == 600_000 / 128 && whole == in_blocks);
 }
+
+#[test]
+fn a_recording_that_short_pauses_leave_no_window_is_answered_as_unfamiliar() {
+    let signal = |run: u64| shake(run, 1000.0, 128, |_| 1.0 + (run % 2) as f64);
+    let clips = (0..40).map(|run| Clip::of_array(vec![signal(run)]).labelled(["low", "high"][run as usize % 2]));
+    let model = train(&Dataset::from_clips(clips.collect(), &at_1_khz()).unwrap()).model;
+    let verdict = |pause: f64| {
+        let time = (0..128).map(|at| f64::from(at) / 1000.0 + if at < 60 { 0.0 } else { pause }).collect();
+        let clip = Clip::of_columns(vec![Channel::new("time", time), Channel::new("ch1", signal(1))]);
+        let dataset = Dataset::from_clips(vec![clip], &Options::default().for_model(model.about())).unwrap();
+        loadsift::predict(&model, &dataset, &Silent).map(|mut all| all.remove(0).verdict)
+    };
+    let [unbroken, paused] = [0.0, 0.005].map(|pause| verdict(pause).unwrap());
+    assert_eq!((unbroken.unfamiliar, paused.unfamiliar, unbroken.prediction), (false, true, paused.prediction));
+    assert!(verdict(60.0).unwrap_err().to_string().contains("between gaps"));
+}
