@@ -40,7 +40,9 @@ def with_rates(contents: "_native._Recording", rates: Mapping[str, float]) -> "_
     columns = {column[0]: column[-1] for column in contents[0]} if isinstance(contents, tuple) else {}
     for name in rates.keys() - columns.keys():
         raise ValueError(f"`sample_rate` names the channel `{name}`, but the recording has {list(columns)}")
-    return [(name, None, float(rate), columns[name]) for name, rate in rates.items()], None
+    channels: list[tuple[str, str | None, float | None, Floats]]
+    channels = [(name, None, float(rate), columns[name]) for name, rate in rates.items()]
+    return channels, None
 
 
 def is_named(recording: Any) -> bool:
