@@ -3,12 +3,13 @@
 //! Both kinds take one path, in `open.rs`:
 //!
 //! 1. `find` lists the recordings, without reading any.
-//! 2. `survey` reads each once, passes it through the gate, and settles its clock.
-//! 3. `label` makes a target of their labels, and `group` says which must stay together.
+//! 2. `survey` reads each once, passes it through the gate, settles its clock, and cuts a log where its labels say.
+//! 3. `label` makes a target of their labels, `conditions` settles the other inputs, and `group` says which must
+//!    stay together.
 //! 4. `check` says what would spoil a study.
 //!
 //! Only what was learnt is kept, with the samples of the first few files. [`Dataset::map`] then visits the recordings
-//! a few files at a time, so memory does not grow with the set.
+//! a few files at a time, and [`Dataset::map_spans`] a long file in blocks, so memory does not grow with the set.
 
 mod block;
 mod check;

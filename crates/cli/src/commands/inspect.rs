@@ -40,10 +40,12 @@ pub struct Args {
 pub fn run(args: &Args, console: &Console) -> Result<()> {
     let (path, options) = (&args.path, args.labelling.options(&args.reading));
     args.plot.check([path.as_path()])?;
+    let is_labelled = options.target.is_some() || options.label_file.is_some() || options.columns_from.is_some();
+    let is_data_set = is_labelled || options.layout.is_some() || !options.companions.is_empty();
     // A pipe can be read only once, so it is not probed.
     if path.is_file() && (Model::is_model_file(path) || path.extension().is_some_and(|ending| ending == "loadsift")) {
         model(path, &args.plot, console)
-    } else if options.target.is_some() || options.layout.is_some() || dataset::lists_recordings(path, &options) {
+    } else if is_data_set || dataset::lists_recordings(path, &options) {
         let dataset = Dataset::inspected(path, &options)?;
         // The findings come first, since they tell why a data set cannot be drawn.
         let printed = data_set(&dataset, console);

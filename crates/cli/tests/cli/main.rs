@@ -4,6 +4,7 @@ mod alarm;
 mod bands;
 mod compare;
 mod decompose;
+mod field;
 mod inspect;
 mod manual;
 mod monitor;

@@ -69,7 +69,7 @@ pub(crate) fn list(paths: &[PathBuf], options: &Options, purpose: Purpose) -> Re
     }
     for entry in &mut listing.entries {
         pattern.as_ref().map_or(Ok(()), |pattern| pattern.fill(entry))?;
-        let is_labelled = purpose != Purpose::Apply || options.target.is_some();
+        let is_labelled = purpose != Purpose::Apply || options.target.is_some() || options.label_file.is_some();
         entry.label_file = options.label_file.clone().or(entry.label_file.take()).filter(|_| is_labelled);
     }
     // The groups that one data set names must not be lost because another names none.
