@@ -20,6 +20,7 @@
 pub mod bands;
 mod cloud;
 mod error;
+mod gaussian;
 mod grid;
 mod keys;
 pub mod learners;
@@ -38,6 +39,7 @@ mod view;
 
 pub use cloud::{Cloud, CloudSettings, Departure};
 pub use error::{Error, Result};
+pub use gaussian::Gaussian;
 pub use grid::Grid;
 pub use learners::Learner;
 pub use matrix::Matrix;

@@ -232,7 +232,7 @@ impl Model {
             Ok(Contribution { weight: member.weight, leads_beyond: member.leads_beyond, outputs })
         };
         let outputs = blend(self.members.iter().map(answer).collect::<Result<_>>()?);
-        let unfamiliar = is_beyond || self.doubt.is_unfamiliar(window, self.about.window)?;
+        let unfamiliar = is_beyond || self.doubt.is_unfamiliar(window, signals, self.about.window)?;
         Ok(Judgement { outputs: outputs.row(0).to_vec(), unfamiliar, is_flat, causes: Vec::new() })
     }
 

@@ -58,7 +58,8 @@ pub(crate) fn train(trainer: &Trainer, recipe: &Recipe) -> Result<(Model, AlarmE
     };
 
     trainer.observer.begin("Learning what is healthy", 0);
-    let Readings { specs, extractors, tables, seen } = detector::read(trainer, &recipe.distances, &windows, windowing)?;
+    let Readings { specs, extractors, tables, seen, .. } =
+        detector::read(trainer, &recipe.distances, &windows, windowing)?;
     if tables.is_empty() {
         return Err(recipe.refuse(format!("its features have no columns on {} channel", dataset.channels.len())));
     }

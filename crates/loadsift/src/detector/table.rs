@@ -2,6 +2,7 @@
 
 use loadsift_learn::{Cloud, CloudSettings, Matrix};
 use loadsift_runtime::Windowing;
+use loadsift_runtime::doubt::BandLevels;
 use loadsift_runtime::features::WindowExtractor;
 use loadsift_signal::Moments;
 use loadsift_signal::features::{Column, Quantity};
@@ -37,6 +38,8 @@ pub(crate) struct Readings {
     pub tables: Vec<Table>,
     /// The fingerprint of each recording.
     pub seen: Vec<u64>,
+    /// Those of each window.
+    pub band_levels: Vec<BandLevels>,
 }
 
 /// The tables of those `distances` that have any columns on this data set.
@@ -56,9 +59,11 @@ pub(crate) fn read(
             kept.push(distance);
         }
     }
-    let (seen, rows): (Vec<u64>, Vec<_>) = trainer.extraction().digests(windows, &extractors)?.into_iter().unzip();
+    let (seen, read): (Vec<u64>, Vec<_>) =
+        trainer.extraction().digests(windows, &extractors, windowing)?.into_iter().unzip();
+    let (rows, band_levels): (Vec<_>, Vec<_>) = read.into_iter().flatten().unzip();
     let table = |(place, (distance, extractor)): (usize, (&DistanceSettings, &WindowExtractor))| {
-        let own = || rows.iter().flatten().map(|rows: &Vec<Vec<f64>>| &rows[place]);
+        let own = || rows.iter().map(|rows: &Vec<Vec<f64>>| &rows[place]);
         let (values, columns) =
             (Matrix::from_rows(own().next().map_or(0, Vec::len), own()), extractor.extractor.columns());
         let mut floors = floors(&values, &columns, distance.tolerance);
@@ -68,7 +73,7 @@ pub(crate) fn read(
         Table { values, floors, conditions, screened, settings: distance.cloud, weight: distance.weight }
     };
     let tables = kept.into_iter().zip(&extractors).enumerate().map(table).collect();
-    Ok(Readings { specs, extractors, tables, seen })
+    Ok(Readings { specs, extractors, tables, seen, band_levels })
 }
 
 impl Table {

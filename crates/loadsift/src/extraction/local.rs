@@ -2,7 +2,8 @@
 
 use loadsift_data::{Dataset, Span};
 use loadsift_learn::Matrix;
-use loadsift_runtime::doubt::Distance;
+use loadsift_runtime::Windowing;
+use loadsift_runtime::doubt::{BandLevels, Distance};
 use loadsift_runtime::features::WindowExtractor;
 use loadsift_runtime::window::{cut, fingerprint};
 use rayon::prelude::*;
@@ -19,8 +20,8 @@ pub(crate) struct Sampler {
     pub rows_per_window: usize,
 }
 
-/// A recording's fingerprint, and for each of its windows a detector's row from each extractor.
-pub(crate) type Digest = (u64, Vec<Vec<Vec<f64>>>);
+/// A recording's fingerprint, and for each of its windows a detector's row from each extractor, and its band levels.
+pub(crate) type Digest = (u64, Vec<(Vec<Vec<f64>>, BandLevels)>);
 
 impl Sampler {
     /// One that reads every piece, as a model does.
@@ -93,10 +94,13 @@ pub(super) fn digests(
     dataset: &Dataset,
     windows: &[Window],
     extractors: &[WindowExtractor],
+    windowing: Windowing,
     observer: &dyn Observer,
 ) -> Result<Vec<Digest>> {
-    let rows =
-        |window: &[&[f64]]| Ok(extractors.iter().map(|one| Distance::row(one, window)).collect::<Result<_, _>>()?);
+    let rows = |window: &[&[f64]]| {
+        let rows = extractors.iter().map(|one| Distance::row(one, window)).collect::<Result<_, _>>()?;
+        Ok((rows, BandLevels::of(&window[..dataset.channels.len()], windowing)?))
+    };
     let own = |recording: usize| &windows[Window::of_recording(windows, recording)];
     let whole = |recording: usize, inputs: &[&[f64]]| {
         let of_window = |window: &Window| observer.check().and_then(|()| rows(&cut(inputs, &window.span)));

@@ -10,6 +10,7 @@ use std::time::Instant;
 
 use loadsift_data::Dataset;
 use loadsift_learn::Matrix;
+use loadsift_runtime::Windowing;
 use loadsift_runtime::features::WindowExtractor;
 
 pub(crate) use self::local::{Digest, Sampler, map_recordings, map_windows};
@@ -86,10 +87,15 @@ impl Extraction<'_> {
     }
 
     /// What a model remembers of each recording.
-    pub fn digests(&self, windows: &[Window], extractors: &[WindowExtractor]) -> Result<Vec<Digest>> {
+    pub fn digests(
+        &self,
+        windows: &[Window],
+        extractors: &[WindowExtractor],
+        windowing: Windowing,
+    ) -> Result<Vec<Digest>> {
         match self.executor {
-            Some(executor) => remote::digests(executor, self.dataset, windows, extractors),
-            None => local::digests(self.dataset, windows, extractors, self.observer),
+            Some(executor) => remote::digests(executor, self.dataset, windows, extractors, windowing),
+            None => local::digests(self.dataset, windows, extractors, windowing, self.observer),
         }
     }
 }

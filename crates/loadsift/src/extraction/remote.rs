@@ -11,6 +11,7 @@ use std::sync::atomic::AtomicBool;
 use loadsift_conventions::Notice;
 use loadsift_data::{Dataset, Options, SurveyJob};
 use loadsift_learn::Matrix;
+use loadsift_runtime::Windowing;
 use loadsift_runtime::features::WindowExtractor;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -40,7 +41,7 @@ pub trait Executor: Sync {
 enum Job {
     Survey(Box<SurveyJob>),
     Features(Batch, Vec<Sampler>),
-    Digests(Batch, Vec<WindowExtractor>),
+    Digests(Batch, Vec<WindowExtractor>, Windowing),
 }
 
 /// Some recordings, and their windows.
@@ -60,8 +61,8 @@ pub fn work(job: &[u8], stop: &AtomicBool) -> Vec<u8> {
         Ok(Job::Features(Batch { dataset, windows }, samplers)) => {
             reply(local::features(&dataset, &windows, &samplers, &Flag(stop)))
         }
-        Ok(Job::Digests(Batch { dataset, windows }, extractors)) => {
-            reply(local::digests(&dataset, &windows, &extractors, &Flag(stop)))
+        Ok(Job::Digests(Batch { dataset, windows }, extractors, windowing)) => {
+            reply(local::digests(&dataset, &windows, &extractors, windowing, &Flag(stop)))
         }
         Err(error) => reply(Result::<()>::Err(error)),
     }
@@ -104,9 +105,11 @@ pub(super) fn digests(
     dataset: &Dataset,
     windows: &[Window],
     extractors: &[WindowExtractor],
+    windowing: Windowing,
 ) -> Result<Vec<Digest>> {
     let batches = batches(dataset, windows, extractors.iter().map(|one| Sampler::complete(one.clone()).work()).sum());
-    let jobs = batches.iter().map(|which| Job::Digests(Batch::of(dataset, windows, which), extractors.to_vec()));
+    let jobs =
+        batches.iter().map(|which| Job::Digests(Batch::of(dataset, windows, which), extractors.to_vec(), windowing));
     let replies = scatter::<Vec<Digest>>(executor, jobs)?.collect::<Result<Vec<_>>>()?;
     let mut numbered: Vec<_> = batches.iter().flatten().zip(replies.into_iter().flatten()).collect();
     numbered.sort_unstable_by_key(|(recording, _)| **recording);

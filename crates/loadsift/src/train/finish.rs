@@ -69,7 +69,8 @@ fn about(experiment: &Experiment, fit: &Fit) -> Result<About> {
 /// With the fingerprint of each recording.
 fn doubt(experiment: &Experiment, fit: &Fit, held_out: Option<&HeldOut>) -> Result<(Doubt, Vec<u64>)> {
     let labels = experiment.labels();
-    let (detector, seen) = fit_unfamiliar(experiment.trainer(), experiment.windows(), labels, experiment.windowing())?;
+    let (uncalibrated, seen) =
+        fit_unfamiliar(experiment.trainer(), experiment.windows(), labels, experiment.windowing())?;
     // The inner folds chose the model, so they serve only where there are no outer ones.
     let outer = held_out.map(|(split, scored)| calibrate(labels, split, &scored.outputs));
     let inner = || {
@@ -83,7 +84,7 @@ fn doubt(experiment: &Experiment, fit: &Fit, held_out: Option<&HeldOut>) -> Resu
         Target::Numbers(values) => Some([f64::min, f64::max].map(|end| values.iter().copied().fold(f64::NAN, end))),
         Target::Classes { .. } => None,
     };
-    Ok((Doubt { windows, recordings, range, ..Doubt::of(detector) }, seen))
+    Ok((Doubt { windows, recordings, range, ..uncalibrated }, seen))
 }
 
 fn candidate_results(experiment: &Experiment, fit: &Fit) -> Vec<CandidateResult> {

@@ -4,7 +4,8 @@ mod calibration;
 mod cause;
 mod detector;
 mod edge;
-mod released;
+mod levels;
+mod novelty;
 
 use serde::{Deserialize, Serialize};
 
@@ -12,7 +13,8 @@ pub use self::calibration::{Calibration, KNOTS, softmax};
 pub use self::cause::Cause;
 pub use self::detector::{Detector, Distance};
 pub use self::edge::Edge;
-pub use self::released::BandClouds;
+pub use self::levels::BandLevels;
+pub use self::novelty::{Departure, Novelty};
 use crate::error::Result;
 use crate::window::Windowing;
 
@@ -26,25 +28,28 @@ pub struct Doubt {
     /// For a number, the least and the greatest that training saw.
     #[serde(default)]
     pub range: Option<[f64; 2]>,
-    /// What makes a window unfamiliar, or raises an alarm.
+    /// What finds a level unfamiliar, or raises an alarm. Format 1 has none.
     #[serde(default)]
     pub detector: Option<Detector>,
-    /// What format 1 has in its place.
-    #[serde(default, alias = "familiarity", alias = "novelty")]
-    pub released: Option<BandClouds>,
+    /// What finds a channel's spectrum or gain unfamiliar. An alarm has none.
+    #[serde(default, alias = "familiarity")]
+    pub novelty: Option<Novelty>,
 }
 
 impl Doubt {
     /// That of a model with a detector and no calibration.
     pub fn of(detector: Detector) -> Self {
-        Self { windows: None, recordings: None, range: None, detector: Some(detector), released: None }
+        Self { windows: None, recordings: None, range: None, detector: Some(detector), novelty: None }
     }
 
-    pub(crate) fn is_unfamiliar(&self, window: &[&[f64]], windowing: Windowing) -> Result<bool> {
-        match (&self.detector, &self.released) {
-            (Some(detector), _) => Ok(detector.score(&detector.rows(window)?) > Detector::LIMIT),
-            (None, Some(clouds)) => clouds.is_unfamiliar(window, windowing),
-            (None, None) => Ok(false),
+    /// `signals` are the channels of the `window`, without its conditions.
+    pub(crate) fn is_unfamiliar(&self, window: &[&[f64]], signals: &[&[f64]], windowing: Windowing) -> Result<bool> {
+        if let Some(detector) = &self.detector
+            && detector.score(&detector.rows(window)?) > Detector::LIMIT
+        {
+            return Ok(true);
         }
+        let Some(novelty) = &self.novelty else { return Ok(false) };
+        Ok(novelty.is_unfamiliar(&BandLevels::of(signals, windowing)?))
     }
 }
