@@ -46,11 +46,11 @@ class Comparison(Shown):
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"_native": None}
 
-    def report(self, path: FilePath | None = None) -> Report:
+    def report(self, path: FilePath | None = None, *, title: str | None = None, note: str | None = None) -> Report:
         """The report, which is also written to `path` if that is given."""
         if self._native is None:
             raise ValueError("a pickle does not keep a comparison's report; save that first")
-        return Report(self._native.report(), path)
+        return Report(self._native.report(), path, title, note)
 
     def to_pandas(self) -> "pd.DataFrame":
         """The scores, indexed by recipe."""

@@ -17,6 +17,7 @@ class Evaluation(Shown):
     """How a model did. A score has the keys of the command line's JSON: `accuracy` or `rmse`, `interval`, and more.
 
     Attributes:
+        standing: Against guessing: "clearly better", "perhaps better", "no better" or "unproven".
         recordings: The score of one verdict for each recording.
         windows: The score of one verdict for each window.
         baseline: The score of always answering the commonest class, or the mean.
@@ -24,11 +25,16 @@ class Evaluation(Shown):
         grouping: What was kept on one side of every split.
         folds: The outer folds, or None where a finished model was scored.
         confusion: For classes, the recordings of each true class (rows) by predicted class (columns).
+        window_confusion: The same by window.
+        unfamiliar: For a finished model, how many recordings were unlike anything in its training.
+        columns: The score at each value of the manifest's other columns.
+        robustness: In training, the score on some held-out windows at a slightly different speed or gain.
         groups: Each group's score.
         cases: Each recording's truth and prediction.
         caveats: What limits the meaning of the score.
     """
 
+    standing: str
     recordings: dict[str, Any]
     windows: dict[str, Any]
     baseline: dict[str, Any]
@@ -36,6 +42,10 @@ class Evaluation(Shown):
     grouping: str
     folds: int | None
     confusion: Table | None
+    window_confusion: Table | None
+    unfamiliar: int | None
+    columns: dict[str, Table]
+    robustness: list[dict[str, Any]]
     groups: Table
     cases: Table
     caveats: list[str]
@@ -55,20 +65,31 @@ class Evaluation(Shown):
     def _parts(self) -> list[str | Table]:
         split = f"held-out groups ({self.folds} nested folds)" if self.folds else f"{len(self.groups)} groups"
         title = f"Score on {split}, by {self.grouping}, with 95% intervals"
-        return [title, self._scores(), *([self.confusion] if self.confusion else []), *self.caveats]
+        standing = [f"Against guessing: {self.standing}", *self.caveats]
+        return [title, self._scores(), *standing, *([self.confusion] if self.confusion else [])]
 
 
 def evaluation_of(fields: dict[str, Any], label_type: str | None) -> Evaluation:
     """From the native form."""
-    confusion = None
-    if matrix := fields.get("confusion"):
-        counts = dict(zip(matrix["classes"], map(list, zip(*matrix["counts"], strict=True)), strict=True))
-        confusion = Table({"true \\ predicted": [restored(name, label_type) for name in matrix["classes"]]} | counts)
     cases = [
         case | {key: restored(case[key], label_type) for key in ("truth", "prediction")} for case in fields["cases"]
     ]
-    plain = {name: fields[name] for name in (*SCORES, "grouping", "folds", "caveats")}
-    return Evaluation(**plain, confusion=confusion, groups=Table.of_rows(fields["groups"]), cases=Table.of_rows(cases))
+    plain = ("standing", *SCORES, "grouping", "folds", "unfamiliar", "robustness", "caveats")
+    return Evaluation(
+        **{name: fields[name] for name in plain},
+        confusion=_confusion(fields.get("confusion"), label_type),
+        window_confusion=_confusion(fields.get("window_confusion"), label_type),
+        columns={one["column"]: Table.of_rows(one["values"]) for one in fields["columns"]},
+        groups=Table.of_rows(fields["groups"]),
+        cases=Table.of_rows(cases),
+    )
+
+
+def _confusion(matrix: dict[str, Any] | None, label_type: str | None) -> Table | None:
+    if not matrix:
+        return None
+    counts = dict(zip(matrix["classes"], map(list, zip(*matrix["counts"], strict=True)), strict=True))
+    return Table({"true \\ predicted": [restored(name, label_type) for name in matrix["classes"]]} | counts)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -171,6 +171,8 @@ class Model(Shown):
         self,
         path: FilePath | None = None,
         *,
+        title: str | None = None,
+        note: str | None = None,
         executor: Executor | None = None,
         threads: int | None = None,
         progress: bool | None = None,
@@ -181,7 +183,7 @@ class Model(Shown):
         unpickled reports only what its file stores.
         """
         with Job(threads, progress, executor) as job:
-            return Report(self._training.report(job) if self._training else self._native.report(), path)
+            return Report(self._training.report(job) if self._training else self._native.report(), path, title, note)
 
     def save(self, path: FilePath) -> None:
         """Writes the model file, which the command line and the Rust library also read."""
@@ -209,9 +211,10 @@ class Model(Shown):
             f"{self.sample_rate:g} Hz. Trained on {recordings} with the recipe {about['recipe']}."
         )
         stored = ["Score on held-out groups", Table.of_rows([about["score"]])] if about["score"] else []
+        stored += [f"Against guessing: {about['standing']}", *about["caveats"]] if about["standing"] else []
         scored = self.evaluation or self.alarm
         score: list[Any] = scored._parts() if scored else stored
-        return [summary, Table.of_rows(about["account"]["members"]), *score]
+        return [summary, *score, Table.of_rows(about["account"]["members"])]
 
 
 def load(path: FilePath) -> Model:

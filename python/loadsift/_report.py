@@ -9,8 +9,8 @@ from loadsift._files import FilePath
 class Report:
     """One HTML page with no scripts and no links to others, which a notebook shows in place."""
 
-    def __init__(self, report: _native.Report, path: FilePath | None):
-        self._native = report
+    def __init__(self, report: _native.Report, path: FilePath | None, title: str | None, note: str | None):
+        self._native = report.headed(title, note)
         if path is not None:
             self.save(path)
 

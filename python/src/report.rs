@@ -12,6 +12,10 @@ pub struct Report(pub loadsift_report::Report);
 
 #[pymethods]
 impl Report {
+    fn headed(&self, title: Option<&str>, note: Option<&str>) -> Self {
+        Self(self.0.clone().headed(title, note))
+    }
+
     fn html(&self) -> String {
         self.0.html()
     }

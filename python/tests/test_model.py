@@ -101,7 +101,11 @@ def test_groups_keep_a_score_honest(quick):
     # The recordings of a group are nearly the same, and their label has nothing to do with them.
     x = RANDOM.normal(size=(24, 256))[groups] + 0.01 * RANDOM.normal(size=(96, 256))
     recipe, labels = quick.replace('"ridge"', '"forest"'), groups % 2
-    assert ls.train(x, labels, recipe=recipe, **RATE).evaluation.score > 0.9
+    assert ls.train(x, labels, np.arange(96), recipe=recipe, **RATE).evaluation.score > 0.9
+    inferred = ls.train(x, labels, recipe=recipe, **RATE)
+    assert len(inferred.evaluation.groups) == 24
+    assert inferred.about["standing"] == inferred.evaluation.standing != "clearly better"
+    assert "<h1>Rig 3</h1>" in inferred.report(title="Rig 3").html
     grouped = ls.train(x, labels, groups, recipe=recipe, **RATE).evaluation
     assert grouped.score < 0.75
     assert len(grouped.groups) == 24

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::course::Course;
 use crate::finding::Finding;
+use crate::group::Kinship;
 use crate::label::Target;
 use crate::source::{Locator, Source, grouped};
 
@@ -39,6 +40,8 @@ pub struct Dataset {
     pub groups: Vec<String>,
     /// What the groups were taken from, in words.
     pub grouping: String,
+    /// What else is known of them.
+    pub kinship: Kinship,
     /// What is to be predicted.
     pub target: Option<Target>,
     /// The order of the classes, if the user gave one. It may also name those that only a model knows.
@@ -68,6 +71,8 @@ pub struct Recording {
     pub length: usize,
     /// The time of each of those on the file's clock, and the gaps between them.
     pub clock: Clock,
+    /// Where that clock has dates, the seconds from 1970 to its zero, and otherwise 0.
+    pub clock_offset: f64,
     /// An index into [`Dataset::groups`].
     pub group: usize,
     /// An index into [`Dataset::pooled`].
@@ -75,6 +80,8 @@ pub struct Recording {
     /// Its target, where that varies through it.
     pub(crate) course: Option<Course>,
     pub(crate) conditions: Vec<Course>,
+    /// The name and the text of each other column of its manifest.
+    pub columns: Vec<(String, String)>,
     pub(crate) locator: Locator,
 }
 
@@ -119,6 +126,7 @@ impl Dataset {
             pooled: self.pooled.clone(),
             groups: self.groups.clone(),
             grouping: self.grouping.clone(),
+            kinship: self.kinship.clone(),
             target: self.target.as_ref().map(|all| Target { name: all.name.clone(), values: all.values.subset(which) }),
             order: self.order.clone(),
             simulated: self.simulated,

@@ -32,6 +32,11 @@ impl Fingerprint {
     }
 }
 
+/// Model files hold these, so they must never change.
+pub(crate) fn hash_bytes(bytes: &[u8]) -> u64 {
+    hash(bytes.chunks(4).map(|word| word.iter().fold(0, |word, &byte| word << 8 | u64::from(byte))))
+}
+
 fn hash(words: impl ExactSizeIterator<Item = u64>) -> u64 {
     let count = words.len() as u64;
     words.fold(count, |hash, word| (hash.rotate_left(26) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15))

@@ -41,6 +41,7 @@ pub use self::dataset::{Dataset, Recording};
 pub use self::error::{Cause, Error, Result};
 pub use self::find::{listed_files, lists_recordings};
 pub use self::finding::{Finding, FindingKind};
+pub use self::group::{Chronology, Kinship};
 pub use self::label::{Target, Values, place_of_class, spelling_key};
 pub use self::options::{Expected, Layout, Options, StartFrom};
 pub use self::survey::{Delegate, SurveyJob, SurveyReply, apply_rates, rows_as_channels};

@@ -15,7 +15,7 @@ use crate::dataset::Dataset;
 use crate::error::{Cause, Error, Result};
 use crate::find::{self, Entry, Listing};
 use crate::finding::{Finding, FindingKind};
-use crate::group::{self, GroupRule};
+use crate::group::{GroupRule, Kinship};
 use crate::label::Target;
 use crate::options::{Options, Purpose};
 use crate::source::grouped;
@@ -175,6 +175,7 @@ impl Opening<'_> {
             pooled,
             groups: Vec::new(),
             grouping: String::new(),
+            kinship: Kinship::default(),
             target,
             order: options.order.clone(),
             simulated,
@@ -187,10 +188,8 @@ impl Opening<'_> {
         if options.expect.is_none() {
             findings.extend(Finding::of(FindingKind::TellingCondition, check::telling_conditions(&dataset)));
         }
-        group_rule.apply(&mut dataset, &seen, &entries)?;
-        if purpose != Purpose::Apply || options.is_for_alarm() {
-            findings.extend(group::join_those_that_share_samples(&mut dataset));
-        }
+        let is_checked = purpose != Purpose::Apply || options.is_for_alarm();
+        findings.extend(group_rule.apply(&mut dataset, &seen, &entries, is_checked)?);
         dataset.notices.extend(findings.iter().map(Notice::of));
         dataset.findings = findings;
         Ok((dataset, refusals))

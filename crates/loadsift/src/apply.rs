@@ -1,12 +1,14 @@
 //! A finished model on a data set: its verdicts, and its score.
 
+mod caveats;
+
 use loadsift_conventions::units::Heading;
 use loadsift_data::{Dataset, Target, Values, place_of_class};
 use loadsift_runtime::gate::{Order, check_unit};
 use loadsift_runtime::{Answer, Model, Prediction};
 
 use crate::error::{Error, Result};
-use crate::evaluation::{Case, Evaluation, Judged};
+use crate::evaluation::{Case, Evaluation, Judged, caveat_on_bias};
 use crate::extraction::{Window, caveat_on_unused, map_recordings, map_windows, window_count};
 use crate::miss_cost;
 use crate::observer::Observer;
@@ -86,7 +88,11 @@ fn by_window(model: &Model, dataset: &Dataset, index: usize, prediction: Predict
         let (name, group) =
             (format!("{}, at {:.3} s", recording.file, window.time), dataset.groups[recording.group].clone());
         let prediction = window.verdict.prediction;
-        Some(Judged { windows: vec![prediction.clone()], case: Case { name, group, truth, prediction } })
+        Some(Judged {
+            recording: index,
+            windows: vec![prediction.clone()],
+            case: Case { name, group, truth, prediction },
+        })
     })
 }
 
@@ -101,7 +107,11 @@ fn evaluate_all(model: &Model, dataset: &Dataset, observer: &dyn Observer) -> Re
         return Err(Error::OtherClasses { labels: names.clone(), classes: known.classes().to_vec() });
     }
     let predictions = predict(model, dataset, observer)?;
-    let seen = predictions.iter().filter(|prediction| prediction.trained_on).count();
+    let trained_on: Vec<bool> = predictions.iter().map(|prediction| prediction.trained_on).collect();
+    let unfamiliar = match dataset.has_varying_target() {
+        true => predictions.iter().flat_map(|one| &one.windows).filter(|window| window.verdict.unfamiliar).count(),
+        false => predictions.iter().filter(|prediction| prediction.verdict.unfamiliar).count(),
+    };
 
     let mut classes = known.classes().to_vec();
     let mut as_the_model_spells = |truth: Answer| {
@@ -123,19 +133,19 @@ fn evaluate_all(model: &Model, dataset: &Dataset, observer: &dyn Observer) -> Re
             prediction: prediction.verdict.prediction,
         };
         let windows = prediction.windows.into_iter().map(|window| window.verdict.prediction).collect();
-        judged.push(Judged { case, windows });
+        judged.push(Judged { case, recording: index, windows });
     }
 
+    let [trained_on, kin] = [trained_on, dataset.shares_origins(model.origins())]
+        .map(|by_recording| judged.iter().map(|one| by_recording[one.recording]).collect::<Vec<_>>());
     let mut ordered = classes.clone();
     ordered.sort_by_cached_key(|class| dataset.order.as_ref().map(|order| place_of_class(order, class)));
     let mut evaluation = Evaluation::new(judged, &ordered, dataset);
     evaluation.caveats.extend(miss_cost::caveats(&model.about().miss_costs, &evaluation.cases));
-    if seen > 0 {
-        let all = dataset.recordings.len();
-        evaluation
-            .caveats
-            .push(format!("The model was trained on {seen} of these {all} recordings, so this score flatters it."));
-    }
+    caveats::on_what_was_trained_on(&mut evaluation, &trained_on, &kin);
+    caveats::on_drift(&mut evaluation, model, dataset, observer)?;
+    caveats::on_unfamiliar(&mut evaluation, unfamiliar);
+    evaluation.caveats.extend(caveat_on_bias(&evaluation.cases));
     if let strangers @ [_, ..] = &classes[known.classes().len()..] {
         evaluation
             .caveats

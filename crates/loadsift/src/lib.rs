@@ -37,6 +37,7 @@ pub mod bands;
 pub mod compare;
 mod detector;
 mod doubt;
+mod drift;
 mod error;
 pub mod evaluation;
 mod experiment;
@@ -65,7 +66,7 @@ pub use loadsift_formats as formats;
 pub use loadsift_learn as learn;
 pub use loadsift_runtime as runtime;
 pub use loadsift_runtime::{
-    About, Answer, Answers, Model, Prediction, Probabilities, Verdict, WindowVerdict, Windowing, live,
+    About, Answer, Answers, Model, Prediction, Probabilities, Standing, Verdict, WindowVerdict, Windowing, live,
 };
 pub use loadsift_signal as signal;
 pub use miss_cost::{MissCost, overrule_miss_costs};

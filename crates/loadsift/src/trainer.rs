@@ -93,6 +93,8 @@ impl<'a> Trainer<'a> {
             recordings: labels.recordings.chunk_by(|a, b| a == b).count(),
             simulated: self.dataset.simulated,
             score: None,
+            standing: None,
+            caveats: Vec::new(),
             account: Explanation::default(),
             alarm: None,
         }

@@ -28,7 +28,7 @@ mod text;
 
 pub use chart::{Format, Plot};
 pub use error::{Error, Result};
-pub use plots::{Judged, Packet, Signal, Timeline};
+pub use plots::{Judged, Packet, Signal, Timeline, signal_parts};
 pub use report::Report;
 pub use sections::model::facts;
 pub use sections::results::measures;

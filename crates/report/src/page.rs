@@ -21,6 +21,10 @@ pub const THIRD: f64 = 300.0;
 pub struct Page {
     pub title: String,
     pub subtitle: String,
+    /// The day on which it was made, in UTC.
+    pub date: String,
+    /// What its author wants to say.
+    pub note: Option<String>,
     pub simulated: bool,
     pub answers: Vec<Answer>,
     /// What needs attention.
@@ -64,7 +68,26 @@ pub struct Cell {
 impl Page {
     pub fn new(title: &str, subtitle: &str, simulated: bool) -> Self {
         let (title, subtitle) = (clip(title, LONGEST_NAME), clip(subtitle, LONGEST_PARAGRAPH));
-        Self { title, subtitle, simulated, answers: Vec::new(), attention: Vec::new(), sections: Vec::new() }
+        let date = jiff::Timestamp::now().strftime("%Y-%m-%d").to_string();
+        Self {
+            title,
+            subtitle,
+            date,
+            note: None,
+            simulated,
+            answers: Vec::new(),
+            attention: Vec::new(),
+            sections: Vec::new(),
+        }
+    }
+
+    /// Takes the author's own title and note, where they are given.
+    pub fn head(&mut self, title: Option<&str>, note: Option<&str>) {
+        if let Some(title) = title {
+            self.subtitle = format!("{}. {}", self.title, self.subtitle);
+            self.title = clip(title, LONGEST_NAME);
+        }
+        self.note = note.map(|note| clip(note, LONGEST_CODE));
     }
 
     fn svg(&self, plot: &Plot) -> String {

@@ -10,7 +10,7 @@ use loadsift::{About, Dataset, Evaluation, Notice, Recipe, Training};
 
 use crate::page::{Block, Page, Section, listed};
 use crate::plots::Timeline;
-use crate::sections::{comparison, features, model, results, search, signals, summary, timeline};
+use crate::sections::{comparison, conditions, features, model, results, search, signals, summary, timeline};
 use crate::text::counted;
 use crate::{Result, alarm};
 
@@ -56,6 +56,8 @@ impl Report {
     pub fn of_model(about: &About) -> Self {
         let mut page = model_page(about);
         page.answers = vec![alarm::stored_answer(about).unwrap_or_else(|| summary::stored_score(about))];
+        page.answers.extend(about.standing.map(|standing| summary::standing(standing, "")));
+        page.attention = listed(&about.caveats);
         page.sections.extend(model::section(about, &[]));
         Self { page, reproduction: model::reproduction(about), command: None }
     }
@@ -124,6 +126,12 @@ impl Report {
         Self { command: Some(Block::code(command)), ..self }
     }
 
+    /// Replaces the title, and adds a note below it, where those are given.
+    pub fn headed(mut self, title: Option<&str>, note: Option<&str>) -> Self {
+        self.page.head(title, note);
+        self
+    }
+
     /// The whole page.
     pub fn html(&self) -> String {
         let mut page = self.page.clone();
@@ -162,6 +170,7 @@ fn describe_score(page: &mut Page, evaluation: &Evaluation, target: &str, notice
     page.answers = summary::answers(evaluation, target);
     page.attention = summary::attention(evaluation, notices);
     page.sections.extend([results::answers(evaluation, target), results::groups(evaluation)].into_iter().flatten());
+    page.sections.extend([conditions::columns(evaluation), conditions::robustness(evaluation)].into_iter().flatten());
 }
 
 fn data_sections(insight: &Insight, target: &str) -> impl Iterator<Item = Section> {

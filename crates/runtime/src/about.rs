@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::condition::Condition;
 use crate::decision::MissCosts;
 use crate::gate::Gate;
-use crate::score::Score;
+use crate::score::{Score, Standing};
 use crate::verdict::{Answers, Task};
 use crate::window::Windowing;
 
@@ -53,6 +53,12 @@ pub struct About {
     pub simulated: bool,
     /// Its score by recording on held-out groups, if it was scored.
     pub score: Option<Score>,
+    /// How far that score beat guessing.
+    #[serde(default)]
+    pub standing: Option<Standing>,
+    /// What limits the meaning of that score.
+    #[serde(default)]
+    pub caveats: Vec<String>,
     /// What it is made of, and what it relies on.
     pub account: Explanation,
     /// What an alarm was set for. Its classes are `normal` and `anomaly`.
@@ -97,7 +103,10 @@ pub struct Explanation {
     pub members: Vec<MemberSummary>,
     /// Each channel's share; they sum to 1 unless nothing moves the answer.
     pub channels: Vec<ChannelShare>,
-    /// Each octave's share among the features that belong to a frequency. Empty where there are none.
+    /// The share that rests on the channels' mean levels. Models of format 1 do not know it.
+    #[serde(default)]
+    pub level: Option<f64>,
+    /// Each octave's share; with the level's, they sum to 1 unless nothing moves the answer.
     pub bands: Vec<BandShare>,
 }
 
@@ -115,7 +124,7 @@ pub struct MemberSummary {
 /// How much the answer rests on one channel.
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct ChannelShare {
-    /// The channel, or "between channels".
+    /// The channel. Models of format 1 may also have "between channels".
     pub channel: String,
     /// From 0 to 1.
     pub share: f64,

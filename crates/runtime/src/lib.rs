@@ -30,6 +30,6 @@ pub use decision::{DecisionRule, MissCosts};
 pub use error::{Error, Result};
 pub use model::{Judgement, Member, Model, Prediction, WindowVerdict};
 pub use probabilities::Probabilities;
-pub use score::{ClassScore, NumberScore, Score};
+pub use score::{ClassScore, NumberScore, Score, Standing};
 pub use verdict::{Answer, Answers, Task, Verdict};
 pub use window::Windowing;

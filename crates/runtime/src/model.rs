@@ -26,6 +26,9 @@ pub struct Model {
     doubt: Doubt,
     /// The sorted [`fingerprint`]s of the training recordings.
     seen: Vec<u64>,
+    /// Sorted hashes of the files and groups that those came from.
+    #[serde(default)]
+    origins: Vec<u64>,
 }
 
 /// One weighted pipeline of a model.
@@ -96,7 +99,7 @@ impl Model {
         mut seen: Vec<u64>,
     ) -> Result<Self> {
         seen.sort_unstable();
-        let model = Self { about, extractors, members, doubt, seen };
+        let model = Self { about, extractors, members, doubt, seen, origins: Vec::new() };
         model.check()?;
         Ok(model)
     }
@@ -104,6 +107,16 @@ impl Model {
     /// What the model takes, what it answers, and where it came from.
     pub fn about(&self) -> &About {
         &self.about
+    }
+
+    /// The same model, knowing the sorted hashes of the files and groups that it was trained on.
+    pub fn with_origins(self, origins: Vec<u64>) -> Self {
+        Self { origins, ..self }
+    }
+
+    /// Those hashes.
+    pub fn origins(&self) -> &[u64] {
+        &self.origins
     }
 
     /// What it makes of a window.

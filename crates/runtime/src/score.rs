@@ -15,6 +15,23 @@ pub enum Score {
     Numbers(NumberScore),
 }
 
+/// How far a score can be taken to beat guessing.
+#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
+pub enum Standing {
+    /// Its whole 95% interval does.
+    #[serde(rename = "clearly better")]
+    ClearlyBetter,
+    /// The score does, but its interval does not, or there is none.
+    #[serde(rename = "perhaps better")]
+    PerhapsBetter,
+    /// It does not.
+    #[serde(rename = "no better")]
+    NoBetter,
+    /// It does, but something other than the target, such as drift, would explain that.
+    #[serde(rename = "unproven")]
+    Unproven,
+}
+
 /// How often classes were named rightly.
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 pub struct ClassScore {
@@ -28,7 +45,7 @@ pub struct ClassScore {
     pub count: usize,
 }
 
-/// How far numbers were off. A relative measure is `None` where a target is zero.
+/// How far numbers were off. A relative measure is `None` where the target comes near zero.
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 pub struct NumberScore {
     /// Root mean squared error.
@@ -102,5 +119,11 @@ impl fmt::Display for Score {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(&self.format(self.value()))?;
         self.interval().map_or(Ok(()), |[low, high]| write!(out, " ({} to {})", self.format(low), self.format(high)))
+    }
+}
+
+impl fmt::Display for Standing {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(out)
     }
 }

@@ -11,6 +11,23 @@ use crate::{Error, Result};
 /// The segment length of SciPy's `welch`.
 pub const WELCH_SEGMENT: usize = 256;
 
+/// A signal less its mean, as a sum of one signal for each band. `tops` are the bands' upper edges, as rising shares
+/// of the sample rate. The signal is mirrored first, so that the step between its ends spills into no band.
+pub fn split_into_bands(signal: &[f64], tops: &[f64]) -> Result<Vec<Vec<f64>>> {
+    Error::check_signal(signal, 1)?;
+    let (length, fft) = (2 * signal.len(), Fft::of_length(2 * signal.len()));
+    let bins = fft.forward(&mut signal.iter().chain(signal.iter().rev()).copied().collect::<Vec<_>>());
+    let mut first = 1;
+    let band = |top: &f64| {
+        let end = ((top * length as f64) as usize + 1).clamp(first, bins.len());
+        let mut kept = vec![Complex64::ZERO; bins.len()];
+        kept[first..end].copy_from_slice(&bins[first..end]);
+        first = end;
+        fft.inverse(&mut kept)[..signal.len()].iter().map(|sample| sample / length as f64).collect()
+    };
+    Ok(tops.iter().map(band).collect())
+}
+
 /// The amplitude spectrum, without a taper: a sine on a bin gives its amplitude there, and bin 0 is the size of the
 /// mean.
 pub fn amplitude(signal: &[f64]) -> Result<Vec<f64>> {

@@ -136,9 +136,18 @@ fn scores(rows: &[RecipeScore]) -> String {
         let (score, windows) = (&row.evaluation.recordings, &row.evaluation.windows);
         let others = [windows.value(), row.training_score].map(|value| score.format(value));
         let times = [row.train_seconds, row.predict_seconds].map(|seconds| NumberStyle::Seconds.format(Some(seconds)));
-        [&cells(&row.recipe, score)[..], &others, &times].concat()
+        [&cells(&row.recipe, score)[..], &others, &times, &[row.evaluation.standing.to_string()]].concat()
     };
-    let header = ["recipe", first.recordings.measure(), "95% interval", "windows", "training", "train s", "predict s"];
+    let header = [
+        "recipe",
+        first.recordings.measure(),
+        "95% interval",
+        "windows",
+        "training",
+        "train s",
+        "predict s",
+        "against guessing",
+    ];
     let table = show::table(&header, rows.iter().map(line).chain([cells("baseline", &first.baseline)]));
     let (groups, folds) = (show::counted(first.groups.len(), "group"), first.folds.unwrap_or_default());
     let title = match first.time_blocks {

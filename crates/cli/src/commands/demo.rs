@@ -26,7 +26,8 @@ pub fn run(args: &Args, console: &Console) -> anyhow::Result<()> {
     let dataset = Dataset::labelled(&args.folder, &Default::default())?;
     let options = loadsift::train::Options { seed: console.seed, ..Default::default() };
     let report_path = args.folder.join("report.html");
-    let (recipe, report) = (Recipe::find("ceemdan-kpca-svm")?, ReportFlag { report: Some(report_path.clone()) });
+    let (recipe, report) =
+        (Recipe::find("ceemdan-kpca-svm")?, ReportFlag { report: Some(report_path.clone()), ..Default::default() });
     let model = train::train(&dataset, &recipe, options, &model_path, &report, console)?;
     if console.json {
         return Ok(());

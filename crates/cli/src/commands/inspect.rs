@@ -69,7 +69,8 @@ fn model(path: &Path, plot: &PlotFlag, console: &Console) -> Result<()> {
     if console.json {
         return Ok(console.print_json(about)?);
     }
-    Ok(console.print(format!("{}\n\n{}", show::model(about), show::account(&about.account)))?)
+    let parts = [Some(show::model(about)), show::stored_score(about), Some(show::account(&about.account))];
+    Ok(console.print(parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n"))?)
 }
 
 /// A channel in figures, which cover its finite samples.

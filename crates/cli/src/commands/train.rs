@@ -118,9 +118,10 @@ fn print(training: &Training, path: &Path, console: &Console) -> Result<()> {
             "notices": training.notices.iter().map(hints::explain).collect::<Vec<_>>(),
         }))?);
     }
-    let mut parts = vec![show::model(about), show::account(&about.account)];
+    let mut parts = vec![show::model(about)];
     parts.extend(training.evaluation.as_ref().map(show::evaluation));
     parts.extend(training.alarm.as_ref().map(show::alarm));
+    parts.push(show::account(&about.account));
     parts.push(format!("Saved {}", path.display()));
     Ok(console.print(parts.join("\n\n"))?)
 }

@@ -1,7 +1,7 @@
 //! A score, its baseline and its confusion matrix.
 
-use loadsift::Evaluation;
 use loadsift::evaluation::{Confusion, Score};
+use loadsift::{About, Evaluation, Standing};
 
 use super::{counted, interval, table};
 
@@ -35,15 +35,32 @@ pub fn evaluation(evaluation: &Evaluation) -> String {
         rows.into_iter().chain(evaluation.window_baseline_if_other().map(|score| row("baseline by window", score)));
     let mut parts =
         vec![format!("{title}\n{}", table(&["", evaluation.recordings.measure(), "95% interval", "count"], rows))];
+    parts.push(standing(evaluation.standing, &evaluation.caveats));
+    if let Some(unfamiliar) = evaluation.unfamiliar {
+        parts.push(format!("Unfamiliar: {unfamiliar} of {}", counted(evaluation.cases.len(), "recording")));
+    }
     parts.extend(evaluation.confusion.as_ref().map(confusion));
     if let Some(balanced) = evaluation.recordings.balanced_if_other() {
         parts.push(format!("Balanced accuracy, in which each class counts alike: {}", super::percent(balanced)));
     }
     if let Score::Numbers(score) = &evaluation.recordings {
-        parts.push(table(&[], loadsift_report::measures(score).map(|(name, value)| [name.to_owned(), value])));
+        parts.push(table(
+            &[],
+            loadsift_report::measures(score).into_iter().map(|(name, value)| [name.to_owned(), value]),
+        ));
     }
-    parts.extend(evaluation.caveats.iter().cloned());
     parts.join("\n\n")
+}
+
+/// The score that a model carries with it, if it has one.
+pub fn stored_score(about: &About) -> Option<String> {
+    let score = about.score.as_ref()?;
+    let standing = about.standing.map(|own| format!("\n{}", standing(own, &about.caveats))).unwrap_or_default();
+    Some(format!("Its {} when it was trained: {score}{standing}", score.measure()))
+}
+
+fn standing(standing: Standing, caveats: &[String]) -> String {
+    caveats.iter().fold(format!("Against guessing: {standing}"), |text, caveat| format!("{text}\n- {caveat}"))
 }
 
 fn confusion(Confusion { classes, counts }: &Confusion) -> String {

@@ -10,11 +10,17 @@ use loadsift_report::{Format, Plot, Report};
 use crate::console::Console;
 use crate::output;
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 pub struct ReportFlag {
     /// Also write a report: one HTML page that opens offline
     #[arg(long, value_name = "FILE.html")]
     pub report: Option<PathBuf>,
+    /// The report's title
+    #[arg(long, value_name = "TEXT", requires = "report")]
+    pub title: Option<String>,
+    /// A note at the top of the report, such as the rig and the purpose of the test
+    #[arg(long, value_name = "TEXT", requires = "report")]
+    pub note: Option<String>,
 }
 
 #[derive(clap::Args)]
@@ -41,7 +47,7 @@ impl ReportFlag {
     /// Makes the report and writes it, if one was asked for.
     pub fn write(&self, console: &Console, make: impl FnOnce() -> Result<Report>) -> Result<()> {
         let Some(path) = &self.report else { return Ok(()) };
-        make()?.with_command(&console.command_line()).save(path)?;
+        make()?.headed(self.title.as_deref(), self.note.as_deref()).with_command(&console.command_line()).save(path)?;
         console.wrote(path);
         Ok(())
     }

@@ -7,7 +7,7 @@ mod model;
 
 pub use alarm::alarm;
 use comfy_table::{CellAlignment, Table, presets};
-pub use evaluation::evaluation;
+pub use evaluation::{evaluation, stored_score};
 pub use files::{PlotFlag, ReportFlag};
 use loadsift::runtime::Task;
 use loadsift::{About, rounded};

@@ -1,7 +1,7 @@
 //! What a model takes and answers, and what it is made of.
 
+use loadsift::About;
 use loadsift::runtime::Explanation;
-use loadsift::{About, rounded};
 
 use super::{percent, table};
 
@@ -28,7 +28,6 @@ pub fn account(account: &Explanation) -> String {
         }
     };
     list("Channels", account.channels.iter().map(|one| (one.channel.clone(), one.share)).collect());
-    let band = |from: f64, to: f64| format!("{} to {} Hz", rounded(from), rounded(to));
-    list("Bands", account.bands.iter().map(|one| (band(one.from_hz, one.to_hz), one.share)).collect());
+    list("Parts of the signal", loadsift_report::signal_parts(account));
     text
 }

@@ -13,7 +13,7 @@ fn train_prints_the_score_its_baseline_and_a_confusion_matrix() {
     for words in ["held-out groups", "95% interval", "baseline", "true class", "Saved m.loadsift"] {
         assert!(outcome.stdout.contains(words), "{}", outcome.stdout);
     }
-    assert!(outcome.stderr.contains("2 classes"), "{}", outcome.stderr);
+    assert_eq!(outcome.stderr, "", "nothing here asks for the user's attention");
 
     let quiet = sandbox.run(&format!("{TRAIN} --json --quiet"));
     assert_eq!(quiet.stderr, "");

@@ -1,5 +1,6 @@
 //! What spoils a study.
 
+mod landmarks;
 mod sensor;
 mod shared;
 mod telling;
@@ -10,6 +11,7 @@ use loadsift_conventions::names::quoted;
 use loadsift_formats::{Channel, SignalFile, Timing};
 use rayon::prelude::*;
 
+pub(crate) use self::landmarks::{Landmarks, near_copies};
 pub(crate) use self::sensor::SensorFault;
 pub(crate) use self::shared::{copies, overlaps};
 pub(crate) use self::telling::telling_conditions;

@@ -1,10 +1,9 @@
 //! Class folders, and plain folders of recordings.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use loadsift_conventions::names::{listed, quoted};
-use loadsift_conventions::{Notice, Setting};
 use loadsift_formats::Problem;
 
 use super::listing::{Entry, Listing};
@@ -70,17 +69,6 @@ pub(super) fn add(
         listing
             .notices
             .push(format!("passed over as not being recordings of a class: {}", listed(&passed_over)).into());
-    }
-    let nested =
-        listing.entries[first..].iter().filter_map(|entry| entry.inner_path.split_once('/')?.1.split_once('/'));
-    let inner_folders: BTreeSet<&str> = nested.map(|(folder, _)| folder).collect();
-    if labelled && inner_folders.len() > 1 && options.group_from.is_none() {
-        let notice = Notice::new(format!(
-            "the classes have the folders {}, but each file is a group of its own, so the score may flatter",
-            listed(&Vec::from_iter(inner_folders))
-        ));
-        let purpose = "if the files of a folder belong together, as those of one day do";
-        listing.notices.push(notice.with(Setting::GroupFrom.hint_of("/(.+)/", purpose)));
     }
     if labelled {
         listing.target = Some(options.wanted_target(purpose).unwrap_or(DEFAULT_TARGETS[0]).to_owned());

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use loadsift_conventions::Notice;
 use loadsift_conventions::names::{fold, quoted};
 use loadsift_conventions::units::{TimeUnit, split_unit};
-use loadsift_conventions::{Notice, Setting};
 use loadsift_formats::{ReadOptions, Row, Table, lists_files, parse_time, read_table_with};
 
 use super::folder::children;
@@ -32,10 +32,6 @@ pub(super) fn add(listing: &mut Listing, path: &Path, options: &Options, purpose
     };
     if target.is_none() && purpose == Purpose::Inspect && names.len() > 1 {
         listing.notices.push(Notice::of(&Cause::SeveralTargets(names.clone())));
-    }
-    if target.is_some() && names.len() > 1 && manifest.group.is_none() && options.group_from.is_none() {
-        let hint = Setting::GroupBy.hint("if a column says which share a bearing or a day");
-        listing.notices.push(Notice::new("each file is a group of its own").with(hint));
     }
     listing.target = target.map(|index| names[index].clone());
     for row in &table.rows {

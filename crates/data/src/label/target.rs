@@ -130,11 +130,13 @@ impl Target {
             let numeric = labels.iter().all(|label| label.number.is_ok());
             let taken = |what: &str| Notice::new(format!("the target {} was taken for {what}", quoted(&name)));
             let classes = taken(&format!("{count} classes"));
-            notices.push(match task {
-                Task::Classify if numeric => classes.with(Setting::Task.hint_of("regress", "if it is a quantity")),
-                Task::Classify | Task::Anomaly => classes,
+            notices.extend(match task {
+                Task::Classify if numeric => {
+                    Some(classes.with(Setting::Task.hint_of("regress", "if it is a quantity")))
+                }
+                Task::Classify | Task::Anomaly => None,
                 Task::Regress => {
-                    taken("a quantity").with(Setting::Task.hint_of("classify", "if its values are classes"))
+                    Some(taken("a quantity").with(Setting::Task.hint_of("classify", "if its values are classes")))
                 }
             });
             task

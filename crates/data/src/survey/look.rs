@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::align::Alignment;
 use super::load::{Opened, Surveyor};
 use super::stretch::Stretch;
-use crate::check::{SensorFault, clock_cases};
+use crate::check::{Landmarks, SensorFault, clock_cases};
 use crate::conditions::Stated;
 use crate::course::{Course, steps_within};
 use crate::dataset::Recording;
@@ -47,6 +47,8 @@ pub(crate) struct Seen {
     pub label: Option<Label>,
     pub group: Option<String>,
     pub faults: Vec<Option<SensorFault>>,
+    /// Empty where the user named its group.
+    pub landmarks: Landmarks,
     /// What is wrong with its values and its clock.
     pub cases: Vec<(FindingKind, String)>,
 }
@@ -109,7 +111,8 @@ impl Look<'_> {
         }
         let is_checked = (purpose != Purpose::Apply || self.surveyor.options.is_for_alarm()) && flaw.is_none();
         let mut cases = Vec::from_iter(flaw.map(|flaw| (FindingKind::MissingValue, flaw)));
-        if let Some(timing) = file.timing_of(self.base).filter(|_| !surveyor.options.ignore_time) {
+        let timing = file.timing_of(self.base).filter(|_| !surveyor.options.ignore_time);
+        if let Some(timing) = timing {
             cases.extend(clock_cases(timing, &clock, start));
         }
         let rows = row.map_or(span.clone(), |row| row - 1..row);
@@ -135,14 +138,19 @@ impl Look<'_> {
             fingerprints,
             own_clock: None,
         };
+        let is_ungrouped = is_checked && group.is_none() && surveyor.options.group_from.is_none();
+        let unheld = samples().zip(&alignment.holds).filter(|(_, hold)| is_ungrouped && hold.is_none());
         Ok(Seen {
+            landmarks: Landmarks::of(unheld.map(|(samples, _)| samples)),
             recording: Recording {
                 name,
                 file: entry.file.clone(),
                 start,
                 length: span.len(),
                 clock,
+                clock_offset: timing.map_or(0.0, |timing| timing.origin.offset),
                 group: 0,
+                columns: entry.columns.clone(),
                 pool: entry.pool,
                 course: label.as_ref().and_then(|label| label.course.clone()),
                 conditions: Vec::new(),

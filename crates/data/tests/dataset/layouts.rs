@@ -123,13 +123,6 @@ fn a_folder_of_logs_has_a_group_for_each_or_by_a_column() {
 }
 
 #[test]
-fn folders_within_classes_are_offered_as_groups() {
-    let folder = Folder::with_signals(&["p/mon/1.csv", "p/tue/1.csv", "q/mon/1.csv"]);
-    assert_says(folder.open(&at_1_khz()).unwrap().notices, &["`mon`, `tue`", "--group-from /(.+)/"]);
-    assert_eq!(groups(&folder.open(&Options { group_from: Some("/(.+)/".into()), ..at_1_khz() }).unwrap()), [0, 1, 0]);
-}
-
-#[test]
 fn logs_must_agree_on_the_unit_of_their_target() {
     let folder = Folder::new();
     for (seed, unit) in [(0, "kW"), (1, "W")] {

@@ -4,6 +4,7 @@ mod channels;
 mod checks;
 mod clocks;
 mod conditions;
+mod groups;
 mod layouts;
 mod loading;
 mod logs;

@@ -134,6 +134,5 @@ fn any_column_can_hold_the_groups() {
         )
     };
     assert_eq!(groups(&open(Some("bearing")).unwrap()), [0, 0, 1, 1]);
-    assert_says(open(None).unwrap().notices, &["--group-by"]);
     assert_says(open(Some("day")).unwrap_err(), &["no column `day`"]);
 }

@@ -1,21 +1,29 @@
 //! Scores, with intervals over groups and beside a trivial baseline.
 
+mod bias;
+mod columns;
 mod interval;
 mod score;
+mod standing;
 
 use std::collections::{BTreeMap, HashMap};
 
 use loadsift_data::Dataset;
 use loadsift_runtime::Answer;
-pub use loadsift_runtime::{ClassScore, NumberScore, Score};
+pub use loadsift_runtime::{ClassScore, NumberScore, Score, Standing};
 use serde::Serialize;
 
+pub(crate) use self::bias::caveat_on_bias;
+pub(crate) use self::columns::ranges;
+pub use self::columns::{ColumnScores, ValueScore};
 pub(crate) use self::interval::GroupedMean;
 use self::score::{Attempt, score};
 
 /// How a model did on recordings that it had not seen.
 #[derive(Clone, Debug, Serialize)]
 pub struct Evaluation {
+    /// How far the score by recording can be taken to beat guessing. If it is unproven, the first caveat says why.
+    pub standing: Standing,
     /// The score of one verdict for each recording.
     pub recordings: Score,
     /// The score of one verdict for each window.
@@ -33,6 +41,15 @@ pub struct Evaluation {
     /// For classes, which were taken for which.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub confusion: Option<Confusion>,
+    /// The same by window.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub window_confusion: Option<Confusion>,
+    /// For a saved model, how many of the recordings were unlike anything in its training.
+    pub unfamiliar: Option<usize>,
+    /// The results by each other column of the manifest.
+    pub columns: Vec<ColumnScores>,
+    /// In training, how a model that beats guessing does at a slightly different speed or gain.
+    pub robustness: Vec<Robustness>,
     /// Each group's result.
     pub groups: Vec<GroupScore>,
     /// Each recording's result.
@@ -59,7 +76,7 @@ pub struct Case {
     pub prediction: Answer,
 }
 
-/// Counts of recordings by true class (rows) and predicted class (columns).
+/// Counts by true class (rows) and predicted class (columns).
 #[derive(Clone, Debug, Eq, PartialEq, Serialize)]
 pub struct Confusion {
     /// The classes, in the order of both rows and columns.
@@ -79,9 +96,26 @@ pub struct GroupScore {
     pub score: f64,
 }
 
+/// The accuracy or the RMSE on some held-out windows, before and after a small change to their signals.
+#[derive(Clone, Debug, Serialize)]
+pub struct Robustness {
+    /// Such as `1% more speed`.
+    pub change: String,
+    /// How many were tried.
+    pub windows: usize,
+    /// As they were recorded.
+    pub before: f64,
+    /// With the change.
+    pub after: f64,
+    /// Whether that costs a third or more of the lead over guessing.
+    pub falls_apart: bool,
+}
+
 /// A case, with the answer for each of its windows.
 pub(crate) struct Judged {
     pub case: Case,
+    /// Its index in the data set.
+    pub recording: usize,
     pub windows: Vec<Answer>,
 }
 
@@ -113,13 +147,44 @@ impl Evaluation {
         GroupedMean::new(self.cases.iter().map(|case| case.group.as_str()).zip(excess)).is_above_zero()
     }
 
+    /// The share of the baseline's loss that the model does away with.
+    pub(crate) fn skill(&self) -> f64 {
+        standing::skill(&self.recordings, &self.baseline)
+    }
+
+    /// Judges the standing by an interval of twice the variance. Where there is nothing to learn, a chance likeness
+    /// of two groups in different folds counts once for each, which doubles the variance of a cross-validated score.
+    pub(crate) fn allow_for_chance_likeness(&mut self) {
+        self.standing = standing::of(&self.recordings, &self.baseline, std::f64::consts::SQRT_2);
+    }
+
+    /// Says why a lead over guessing proves nothing.
+    pub(crate) fn set_aside(&mut self, reason: String) {
+        self.caveats.insert(0, reason);
+        if self.standing != Standing::NoBetter {
+            self.standing = Standing::Unproven;
+        }
+    }
+
+    /// The score and the standing of the cases that `keep` takes, by their index, unless it takes none.
+    pub(crate) fn of_some(&self, keep: impl Fn(usize) -> bool) -> Option<(Score, Standing)> {
+        let kept = self.cases.iter().enumerate().filter(|(at, _)| keep(*at));
+        let attempts: Vec<_> = kept.map(|(_, case)| case.attempt(&case.prediction)).collect();
+        let classes = self.confusion.as_ref().map_or(&[][..], |confusion| &confusion.classes);
+        let score = (!attempts.is_empty()).then(|| score(&attempts))?;
+        let standing = standing::of(&score, &baseline(&attempts, classes), 1.0);
+        Some((score, standing))
+    }
+
     /// `classes` is empty for numbers, and otherwise holds every truth and prediction.
     pub(crate) fn new(judged: Vec<Judged>, classes: &[String], dataset: &Dataset) -> Self {
         let cases: Vec<Case> = judged.iter().map(|judged| judged.case.clone()).collect();
         let by_recording: Vec<_> = cases.iter().map(|case| case.attempt(&case.prediction)).collect();
         let by_window: Vec<_> =
             judged.iter().flat_map(|one| one.windows.iter().map(|answer| one.case.attempt(answer))).collect();
-        let confusion = (!classes.is_empty()).then(|| Confusion::new(&cases, classes));
+        let confusion = |attempts: &[Attempt]| (!classes.is_empty()).then(|| Confusion::new(attempts, classes));
+        let (recordings, baseline_score) = (score(&by_recording), baseline(&by_recording, classes));
+        let sources: Vec<_> = judged.iter().map(|one| &dataset.recordings[one.recording]).collect();
 
         let mut by_group: BTreeMap<&str, Vec<Attempt>> = BTreeMap::new();
         by_recording.iter().for_each(|attempt| by_group.entry(attempt.group).or_default().push(*attempt));
@@ -130,14 +195,19 @@ impl Evaluation {
         };
         let simulated = "The recordings are simulated, so this score says nothing about a real machine.";
         Self {
-            recordings: score(&by_recording),
+            standing: standing::of(&recordings, &baseline_score, 1.0),
+            recordings,
             windows: score(&by_window),
-            baseline: baseline(&by_recording, classes),
+            baseline: baseline_score,
             window_baseline: baseline(&by_window, classes),
             grouping: dataset.grouping.clone(),
             folds: None,
             time_blocks: false,
-            confusion,
+            confusion: confusion(&by_recording),
+            window_confusion: confusion(&by_window),
+            unfamiliar: None,
+            columns: columns::by_column(&by_recording, &sources),
+            robustness: Vec::new(),
             groups: by_group.into_iter().map(group_score).collect(),
             cases,
             caveats: dataset.simulated.then(|| simulated.to_owned()).into_iter().collect(),
@@ -168,11 +238,11 @@ impl Case {
 }
 
 impl Confusion {
-    fn new(cases: &[Case], classes: &[String]) -> Self {
+    fn new(attempts: &[Attempt], classes: &[String]) -> Self {
         let place =
             |answer: &Answer| classes.iter().position(|class| matches!(answer, Answer::Class(name) if name == class));
         let mut counts = vec![vec![0; classes.len()]; classes.len()];
-        for (row, column) in cases.iter().filter_map(|case| place(&case.truth).zip(place(&case.prediction))) {
+        for (row, column) in attempts.iter().filter_map(|one| place(one.truth).zip(place(one.prediction))) {
             counts[row][column] += 1;
         }
         Self { classes: classes.to_vec(), counts }

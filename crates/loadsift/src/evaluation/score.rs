@@ -6,6 +6,9 @@ use loadsift_runtime::{Answer, ClassScore, NumberScore, Score};
 
 use super::interval::GroupedMean;
 
+/// Beside a target under this share of the largest, any error is huge, and a relative measure says nothing of the rest.
+const NEAR_ZERO: f64 = 0.05;
+
 /// One answer to be scored.
 #[derive(Clone, Copy)]
 pub(super) struct Attempt<'a> {
@@ -38,7 +41,9 @@ fn of_classes(attempts: &[Attempt]) -> ClassScore {
 /// From each answer's group, truth and prediction.
 fn of_numbers(answers: &[(&str, f64, f64)]) -> NumberScore {
     let average = |of: &dyn Fn(f64, f64) -> f64| mean(answers.iter().map(|&(_, truth, guess)| of(truth, guess)));
-    let finite = |value: f64| value.is_finite().then_some(value);
+    let largest = answers.iter().map(|answer| answer.1.abs()).fold(0.0, f64::max);
+    let nears_zero = answers.iter().any(|answer| answer.1 * answers[0].1.signum() <= NEAR_ZERO * largest);
+    let relative = |value: f64| (!nears_zero).then_some(value);
     let varies = |of: fn(&(&str, f64, f64)) -> f64| answers.iter().any(|answer| of(answer) != of(&answers[0]));
     let squares = GroupedMean::new(answers.iter().map(|&(group, truth, guess)| (group, (guess - truth).powi(2))));
     let (truth_mean, guess_mean) = (average(&|truth, _| truth), average(&|_, guess| guess));
@@ -50,8 +55,8 @@ fn of_numbers(answers: &[(&str, f64, f64)]) -> NumberScore {
         rmse: squares.mean.sqrt(),
         interval: squares.positive_interval().map(|ends| ends.map(f64::sqrt)),
         mae: average(&|truth, guess| (guess - truth).abs()),
-        mean_relative_error: finite(average(&|truth, guess| ((guess - truth) / truth).abs())),
-        relative_rmse: finite(average(&|truth, guess| ((guess - truth) / truth).powi(2)).sqrt()),
+        mean_relative_error: relative(average(&|truth, guess| ((guess - truth) / truth).abs())),
+        relative_rmse: relative(average(&|truth, guess| ((guess - truth) / truth).powi(2)).sqrt()),
         r: (truths_vary && guesses_vary).then(|| covariance / (truth_variance * guess_variance).sqrt()),
         r2: truths_vary.then(|| 1.0 - squares.mean / truth_variance),
         count: answers.len(),
@@ -79,8 +84,11 @@ mod tests {
     }
 
     #[test]
-    fn relative_errors_are_absent_where_a_target_is_zero() {
-        let score = of_numbers(&[("a", 0.0, 1.0), ("b", 2.0, 1.0)]);
-        assert_eq!((score.mean_relative_error, score.relative_rmse, score.r), (None, None, None));
+    fn relative_errors_are_absent_where_the_target_comes_near_zero() {
+        for near in [0.0, 0.01, -2.0] {
+            let score = of_numbers(&[("a", near, 1.0), ("b", 2.0, 1.0)]);
+            assert_eq!((score.mean_relative_error, score.relative_rmse, score.r), (None, None, None));
+        }
+        assert_eq!(of_numbers(&[("a", -1.0, -2.0), ("b", -2.0, -2.0)]).mean_relative_error, Some(0.5));
     }
 }

@@ -42,7 +42,7 @@ pub(crate) struct Fit<'a> {
 }
 
 impl FittedMember {
-    fn contribution(&self, outputs: Matrix) -> Contribution {
+    pub fn contribution(&self, outputs: Matrix) -> Contribution {
         Contribution { weight: self.weight, leads_beyond: self.leads_beyond, outputs }
     }
 }

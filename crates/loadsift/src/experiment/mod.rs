@@ -15,12 +15,13 @@ mod window_choice;
 use loadsift_conventions::Notice;
 use loadsift_data::Values;
 use loadsift_learn::{Fold, Stages, Target};
-use loadsift_runtime::Windowing;
+use loadsift_runtime::{Standing, Windowing};
 
 pub(crate) use self::fit::{Fit, FittedMember};
 use self::plan::TrainingPlan;
 pub(crate) use self::validate::{CrossValidation, FoldResult, Schedule};
 pub(crate) use self::window_choice::choose as choose_window;
+use crate::drift::Claim;
 use crate::error::{Error, Result};
 use crate::evaluation::Evaluation;
 use crate::extraction::{FeatureSet, FeatureSpec, Sampler, Window};
@@ -165,6 +166,15 @@ impl<'a> Experiment<'a> {
         let mut evaluation = validate::score(self.trainer, &self.labels, split, &outputs)?;
         evaluation.caveats.extend(self.plan.caveats.iter().cloned());
         evaluation.caveats.extend(validate::caveats_on(split, &self.trainer.target()?.values));
+        if !self.trainer.dataset.kinship.is_named {
+            evaluation.allow_for_chance_likeness();
+        }
+        let claim = Claim { dataset: self.trainer.dataset, labels: &self.labels, split, skill: evaluation.skill() };
+        if evaluation.standing != Standing::NoBetter
+            && let Some(objection) = claim.objection(|| self.sets_of_every_window())?
+        {
+            evaluation.set_aside(objection);
+        }
         Ok(CrossValidation { evaluation, outputs, folds })
     }
 
@@ -225,6 +235,14 @@ impl<'a> Experiment<'a> {
         fit.feature_seconds = self.shared_sets().map(|set| set.seconds).sum();
         fit.seconds = began.elapsed().as_secs_f64() + fit.feature_seconds * train.len() as f64 / labels.len() as f64;
         Ok(fit)
+    }
+
+    /// The shared sets, or those of the first spec where every one is fitted.
+    fn sets_of_every_window(&self) -> Result<Vec<FeatureSet>> {
+        match self.shared_sets().next() {
+            Some(_) => Ok(self.shared_sets().cloned().collect()),
+            None => Ok(vec![self.features(&self.plan.specs[0], &(0..self.labels.len()).collect::<Vec<_>>())?]),
+        }
     }
 
     fn sets_fitted_on(&self, train: &[usize]) -> Result<Vec<FeatureSet>> {

@@ -11,7 +11,7 @@ use loadsift_runtime::Windowing;
 use super::lengths::{by_class, tie_to_target};
 use super::window_choice;
 use crate::error::Result;
-use crate::extraction::{FeatureSpec, Window, caveat_on_unused, window_count};
+use crate::extraction::{FeatureSpec, Window, caveat_on_unused};
 use crate::recipe::Recipe;
 use crate::trainer::Options;
 
@@ -44,34 +44,20 @@ pub(crate) struct TrainingPlan {
 }
 
 /// The windows to learn from, and their overlap.
-fn choose_windows(
-    dataset: &Dataset,
-    recipe: &Recipe,
-    windowing: Windowing,
-    may_overlap: bool,
-    notices: &mut Vec<Notice>,
-) -> (Vec<Window>, usize) {
-    let held = dataset.recordings.iter().map(|recording| window_count(windowing, recording)).sum::<usize>();
+fn choose_windows(dataset: &Dataset, recipe: &Recipe, windowing: Windowing, may_overlap: bool) -> (Vec<Window>, usize) {
     if let (Windowing::Fixed { length }, true) = (windowing, dataset.is_log) {
         let wanted = recipe
             .window
             .total
             .min(recipe.window.per_recording.saturating_mul(dataset.recordings.len().max(CLIPS_IN_A_LOG)));
         let classes: Vec<_> = by_class(dataset).collect();
-        let (windows, overlap) = match may_overlap {
+        return match may_overlap {
             true => Window::along_logs(dataset, &classes, length, wanted),
             false => (Window::spread(dataset, windowing, (wanted / dataset.recordings.len()).max(1)), 0),
         };
-        notices.extend((windows.len() < held).then(|| format!("took {} of the {held} windows", windows.len()).into()));
-        return (windows, overlap);
     }
     let per_recording = recipe.window.per_recording.min(recipe.window.total / dataset.recordings.len()).max(1);
-    let windows = Window::spread(dataset, windowing, per_recording);
-    if windows.len() < held {
-        let taken = windows.len();
-        notices.push(format!("took at most {per_recording} windows from each recording: {taken} of {held}").into());
-    }
-    (windows, 0)
+    (Window::spread(dataset, windowing, per_recording), 0)
 }
 
 impl TrainingPlan {
@@ -82,13 +68,8 @@ impl TrainingPlan {
         }
         let (is_for_training, outputs) = (outputs.is_some(), outputs.unwrap_or(1));
         let (windowing, notice) = window_choice::choose(dataset, recipe, options.window)?;
-        let mut notices = Vec::from_iter(notice.map(Notice::new));
-        let (windows, overlap) = choose_windows(dataset, recipe, windowing, is_for_training, &mut notices);
-        if windows.len() > recipe.search.max_rows {
-            notices.push(
-                format!("each search sees at most {} of the {} windows", recipe.search.max_rows, windows.len()).into(),
-            );
-        }
+        let notices = Vec::from_iter(notice.map(Notice::new));
+        let (windows, overlap) = choose_windows(dataset, recipe, windowing, is_for_training);
         let mut caveats = Vec::from_iter(caveat_on_unused(windowing, dataset));
         if let Windowing::Whole { .. } = windowing
             && let Some(share) = tie_to_target(dataset)
@@ -119,7 +100,7 @@ impl TrainingPlan {
         let search = &recipe.search;
         let searched = self.windows.len().min(search.max_rows);
         let mut seen = Vec::new();
-        let (mut work, mut values, mut unaffordable) = (0.0, 0, 0);
+        let (mut work, mut values) = (0.0, 0);
         for candidate in &recipe.candidates {
             let spec = FeatureSpec::new(&candidate.view, dataset, self.windowing, search.max_rows / searched);
             let entry = (spec.map_err(|cause| recipe.refuse(cause))?, &candidate.stages);
@@ -142,7 +123,6 @@ impl TrainingPlan {
                 + search.folds as f64 * stages.work(fold_rows, width, outputs);
             let too_much = |budget: f64| work + more_work > budget * BUDGET_UNIT || values + more_values > MAX_VALUES;
             if !self.candidates.is_empty() && search.budget.is_some_and(too_much) {
-                unaffordable += 1;
                 continue;
             }
             (work, values) = (work + more_work, values + more_values);
@@ -155,14 +135,6 @@ impl TrainingPlan {
             self.extrapolating.extend(candidate.extrapolates.then_some(self.candidates.len()));
             self.candidates.push((known.unwrap_or(self.specs.len()), stages.clone()));
             self.specs.extend(known.is_none().then_some(spec));
-        }
-        if let Some(read) = self.specs.iter().filter_map(|spec| spec.channels.as_ref().map(Vec::len)).min() {
-            let all = dataset.channels.len();
-            self.notices.push(format!("each fit reads in full only the {read} most relevant of {all} channels").into());
-        }
-        if unaffordable > 0 {
-            let tried = self.candidates.len();
-            self.notices.push(format!("the budget covers {tried} of {} pipelines", tried + unaffordable).into());
         }
         if self.candidates.is_empty() {
             return Err(recipe.refuse(format!("its features have no columns on {} channel", dataset.channels.len())));

@@ -87,7 +87,7 @@ pub(super) fn score(trainer: &Trainer, labels: &WindowLabels, split: &Split, out
             Target::Numbers(numbers) => Answer::Number(numbers[rows[0]]),
             Target::Classes { .. } => values.truth(index),
         };
-        Judged { case: Case { name, group, truth, prediction }, windows }
+        Judged { case: Case { name, group, truth, prediction }, recording: index, windows }
     };
     let cases = split.cases(labels);
     let time_blocks =

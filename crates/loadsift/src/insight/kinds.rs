@@ -1,14 +1,13 @@
 //! What pictures tell apart: classes, or ranges of a number.
 
-use loadsift_conventions::names::rounded;
 use loadsift_data::{Dataset, Values};
 use loadsift_runtime::window::evenly;
 
+use crate::evaluation::ranges;
 use crate::split::gather;
 
 /// More classes than this cannot be told apart in one picture.
 const MOST_CLASSES: usize = 16;
-const RANGES: usize = 4;
 
 /// The kinds of recording that are shown.
 #[derive(Clone, Debug, PartialEq)]
@@ -43,33 +42,13 @@ impl Kinds {
         Self { left_out: all.len() - names.len(), names, are_ranges, of_recording }
     }
 
-    /// The middle recording of each kind.
-    pub(super) fn examples(&self) -> Vec<usize> {
+    /// An even spread of at most `count` recordings of each kind.
+    pub(super) fn examples(&self, count: usize) -> Vec<Vec<usize>> {
         let by_kind = gather(0..self.of_recording.len(), |recording| self.of_recording[recording]);
-        by_kind.into_iter().filter(|(kind, _)| kind.is_some()).map(|(_, own)| own[own.len() / 2]).collect()
-    }
-}
-
-/// Ranges with about as many recordings each. Equal numbers share a range.
-fn ranges(numbers: &[f64]) -> Vec<(String, Vec<usize>)> {
-    let mut order: Vec<usize> = (0..numbers.len()).collect();
-    order.sort_by(|&a, &b| numbers[a].total_cmp(&numbers[b]));
-    let range = |at: usize| order.partition_point(|&other| numbers[other] < numbers[at]) * RANGES / order.len();
-    let named = |own: Vec<usize>| {
-        let (low, high) = (rounded(numbers[own[0]]), rounded(numbers[own[own.len() - 1]]));
-        (if low == high { low } else { format!("{low} to {high}") }, own)
-    };
-    gather(order.iter().copied(), range).into_values().map(named).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn equal_numbers_share_a_range() {
-        let found = ranges(&[5.0, 1.0, 1.0, 1.0, 1.0, 2.0, 3.0, 4.0]);
-        let expected = [("1", vec![1, 2, 3, 4]), ("2 to 3", vec![5, 6]), ("4 to 5", vec![7, 0])];
-        assert_eq!(found, expected.map(|(name, own)| (name.to_owned(), own)));
+        by_kind
+            .into_iter()
+            .filter(|(kind, _)| kind.is_some())
+            .map(|(_, own)| evenly(own.len(), count).map(|at| own[at]).collect())
+            .collect()
     }
 }

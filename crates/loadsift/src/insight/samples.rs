@@ -3,12 +3,19 @@
 use std::ops::Range;
 
 use loadsift_data::{Dataset, Recording};
+use loadsift_runtime::features::mean_row;
 use loadsift_runtime::{About, Windowing};
 use loadsift_signal::features::Denoiser;
+use loadsift_signal::spectrum::welch;
 
 use super::kinds::Kinds;
 use super::trace::Trace;
 use crate::error::{Error, Result};
+
+/// A kind's mean spectrum is of so many recordings, and of at most so many segments of each, of at most this length.
+const SPECTRA: usize = 8;
+const MOST_SEGMENTS: usize = 32;
+const LONGEST_SEGMENT: usize = 1024;
 
 /// One channel of one window of each kind.
 #[derive(Clone, Debug)]
@@ -21,6 +28,8 @@ pub struct Samples {
     pub unit: Option<String>,
     /// One for each kind.
     pub windows: Vec<Sample>,
+    /// For each kind, the mean power spectral density of a few recordings. Only a model's samples have these.
+    pub mean_spectra: Vec<Trace>,
     channel_index: usize,
 }
 
@@ -76,7 +85,25 @@ impl Samples {
 
     /// Windows as a model takes them, in the channel that it relies on most.
     pub fn for_model(dataset: &Dataset, about: &About) -> Result<Self> {
-        Self::new(dataset, main_channel(about), Some(about.window))
+        let samples = Self::new(dataset, main_channel(about), Some(about.window))?;
+        let (rate, segment) = (dataset.sample_rate, about.window.shortest().clamp(2, LONGEST_SEGMENT));
+        let mean_spectrum = |recordings: &Vec<usize>| {
+            let span = |&index: &usize| {
+                let Recording { length, clock, .. } = &dataset.recordings[index];
+                let longest = clock.stretches(*length).max_by_key(Range::len).unwrap_or_default();
+                (index, longest.start..longest.end.min(longest.start + MOST_SEGMENTS * segment))
+            };
+            let mut densities =
+                dataset.map_spans(&recordings.iter().map(span).collect::<Vec<_>>(), |_, channels| {
+                    let signal = channels[samples.channel_index];
+                    Ok::<_, Error>(if signal.len() < segment { Vec::new() } else { welch(signal, rate, segment)? })
+                })?;
+            densities.retain(|density| !density.is_empty());
+            let (mean, step) = (mean_row(densities.iter().map(|density| &density[1..])), rate / segment as f64);
+            Ok(Trace::new(&mean, step, step))
+        };
+        let mean_spectra = samples.kinds.examples(SPECTRA).iter().map(mean_spectrum).collect::<Result<_>>()?;
+        Ok(Self { mean_spectra, ..samples })
     }
 
     fn new(dataset: &Dataset, channel: usize, windowing: Option<Windowing>) -> Result<Self> {
@@ -86,7 +113,7 @@ impl Samples {
             let spans = windowing.and_then(|windowing| windowing.spans(*length, clock).ok());
             (index, spans.map_or(0..*length, |spans| spans[spans.len() / 2].clone()))
         };
-        let spans: Vec<_> = kinds.examples().into_iter().map(middle).collect();
+        let spans: Vec<_> = kinds.examples(1).concat().into_iter().map(middle).collect();
         let windows = dataset.map_spans(&spans, |place, channels| {
             let ((recording, span), window) = (spans[place].clone(), channels[channel]);
             Ok::<_, Error>(Sample {
@@ -97,7 +124,7 @@ impl Samples {
             })
         })?;
         let (name, unit) = (dataset.channels[channel].clone(), dataset.units[channel].clone());
-        Ok(Self { kinds, channel: name, unit, windows, channel_index: channel })
+        Ok(Self { kinds, channel: name, unit, windows, mean_spectra: Vec::new(), channel_index: channel })
     }
 }
 

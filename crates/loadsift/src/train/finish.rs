@@ -1,15 +1,16 @@
 //! The last fit, on every window, and the model made from it.
 
 use loadsift_conventions::Notice;
-use loadsift_conventions::names::rounded;
-use loadsift_learn::{Search, Stages, Target};
+use loadsift_learn::{Search, Target};
 use loadsift_runtime::doubt::Doubt;
-use loadsift_runtime::{About, Explanation, Member, MemberSummary, Model};
+use loadsift_runtime::{About, Explanation, Member, Model, Standing};
 
-use super::importance::importance;
+use super::probe::Probe;
 use super::result::{CandidateResult, Training};
+use super::{importance, robustness, summary};
 use crate::doubt::{calibrate, calibrate_after_search, fit_unfamiliar};
 use crate::error::Result;
+use crate::evaluation::Evaluation;
 use crate::experiment::{CrossValidation, Experiment, Fit, FittedMember};
 use crate::extraction::FeatureSpec;
 use crate::split::Split;
@@ -30,9 +31,16 @@ pub(crate) fn finish(experiment: &Experiment, held_out: Option<HeldOut>) -> Resu
     notices.iter().for_each(|notice| trainer.observer.notice(notice));
 
     let (doubt, seen) = doubt(experiment, &fit, held_out.as_ref())?;
-    let evaluation = held_out.map(|(_, scored)| scored.evaluation);
-    let about =
-        About { score: evaluation.as_ref().map(|scored| scored.recordings.clone()), ..about(experiment, &fit)? };
+    let mut evaluation = held_out.map(|(_, scored)| scored.evaluation);
+    let probe = Probe::new(experiment, &fit)?;
+    let account = importance::explain(&probe, trainer.dataset, summary::of_members(&fit.members))?;
+    if let Some(scored) =
+        evaluation.as_mut().filter(|scored| probe.is_held_out && scored.standing != Standing::NoBetter)
+    {
+        scored.robustness = robustness::try_changes(&probe)?;
+        scored.caveats.extend(robustness::caveats(&scored.robustness, &scored.windows));
+    }
+    let about = about(experiment, evaluation.as_ref(), account)?;
 
     let trials = candidate_results(experiment, &fit);
     let chosen = fit.members.iter().map(|member| (member.spec.clone(), member.stages.clone())).collect();
@@ -45,6 +53,7 @@ pub(crate) fn finish(experiment: &Experiment, held_out: Option<HeldOut>) -> Resu
         pipeline,
     };
     let model = Model::new(about, extractors, fit.members.into_iter().map(member).collect(), doubt, seen)?;
+    let model = model.with_origins(trainer.dataset.origins());
     Ok(Training {
         model,
         evaluation,
@@ -56,14 +65,19 @@ pub(crate) fn finish(experiment: &Experiment, held_out: Option<HeldOut>) -> Resu
     })
 }
 
-fn about(experiment: &Experiment, fit: &Fit) -> Result<About> {
+fn about(experiment: &Experiment, evaluation: Option<&Evaluation>, account: Explanation) -> Result<About> {
     let (trainer, recipe) = (experiment.trainer(), experiment.recipe());
     let target = trainer.target()?;
-    let (channels, bands) = importance(experiment, fit)?;
-    let members = fit.members.iter().map(member_summary).collect();
     let (name, answers) = (target.name.clone(), target.values.answers());
     let plain = trainer.about(recipe, name, answers, experiment.windowing(), experiment.labels());
-    Ok(About { miss_costs: trainer.miss_costs()?, account: Explanation { members, channels, bands }, ..plain })
+    Ok(About {
+        miss_costs: trainer.miss_costs()?,
+        score: evaluation.map(|scored| scored.recordings.clone()),
+        standing: evaluation.map(|scored| scored.standing),
+        caveats: evaluation.map_or_else(|| experiment.caveats().to_vec(), |scored| scored.caveats.clone()),
+        account,
+        ..plain
+    })
 }
 
 /// With the fingerprint of each recording.
@@ -93,7 +107,7 @@ fn candidate_results(experiment: &Experiment, fit: &Fit) -> Vec<CandidateResult>
         let weight =
             fit.members.iter().find(|member| member.candidate == candidate).map_or(0.0, |member| member.weight);
         CandidateResult {
-            choice: summary(spec, &search.best, weight),
+            choice: summary::of_pipeline(spec, &search.best, weight),
             loss: search.loss,
             surface: search.surface.clone(),
         }
@@ -101,31 +115,4 @@ fn candidate_results(experiment: &Experiment, fit: &Fit) -> Vec<CandidateResult>
     let mut results: Vec<_> = searches.zip(experiment.candidates()).enumerate().map(result).collect();
     results.sort_by(|a, b| a.loss.total_cmp(&b.loss));
     results
-}
-
-fn member_summary(member: &FittedMember) -> MemberSummary {
-    let mut summary = summary(&member.spec, &member.stages, member.weight);
-    if let Some([low, high]) = member.leads_beyond {
-        summary.stages += &format!(", leading outside {} to {}", rounded(low), rounded(high));
-    }
-    summary
-}
-
-fn summary(spec: &FeatureSpec, stages: &Stages, weight: f64) -> MemberSummary {
-    let stages = toml::Table::try_from(stages).unwrap_or_default();
-    let stages: Vec<String> = stages.values().filter_map(toml::Value::as_table).map(describe_stage).collect();
-    MemberSummary { features: spec.describe(), stages: stages.join(" → "), weight }
-}
-
-/// `svm (c 61.58, gamma 0.4833)`.
-fn describe_stage(stage: &toml::Table) -> String {
-    let setting = |(key, value): (&String, &toml::Value)| match value {
-        toml::Value::Float(number) => format!("{key} {}", rounded(*number)),
-        toml::Value::String(text) => format!("{key} {text}"),
-        toml::Value::Boolean(true) if key == "compact" => key.clone(),
-        other => format!("{key} {other}"),
-    };
-    let method = stage.get("method").and_then(toml::Value::as_str).unwrap_or_default();
-    let settings: Vec<String> = stage.iter().filter(|(key, _)| *key != "method").map(setting).collect();
-    if settings.is_empty() { method.to_owned() } else { format!("{method} ({})", settings.join(", ")) }
 }

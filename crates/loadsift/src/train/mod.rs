@@ -3,7 +3,10 @@
 mod features;
 mod finish;
 mod importance;
+mod probe;
 mod result;
+mod robustness;
+mod summary;
 
 use loadsift_conventions::Notice;
 use loadsift_data::Dataset;

@@ -3,7 +3,7 @@
 use loadsift::runtime::doubt::Edge;
 use loadsift::{Model, Recipe};
 
-use crate::clips::{Labels, dataset_of};
+use crate::clips::Labels;
 use crate::machines::{RATE, dataset, efficiencies, fit, hum, recipe, three_loads, train};
 
 fn share_unfamiliar(model: &Model, signal: &[f64]) -> f64 {
@@ -52,18 +52,6 @@ fn confidence_matches_the_share_of_right_answers() {
     let confidence = |run| model.predict_samples(&[&hum(50.0, 512, run)], RATE).unwrap().verdict.confidence.unwrap();
     let mean = (100..150).map(confidence).sum::<f64>() / 50.0;
     assert!((0.65..0.82).contains(&mean), "{mean}");
-}
-
-#[test]
-fn the_account_names_the_channel_and_band_that_carry_the_answer() {
-    let recordings =
-        (0..24).map(|run| vec![hum(30.0, 1024, 100 + run), hum(300.0 + 100.0 * (run % 2) as f64, 1024, run)]);
-    let values = Labels::classes(&(0..24).map(|run| ["a", "b"][run % 2]).collect::<Vec<_>>());
-    let dataset = dataset_of(recordings.collect(), &["idle", "telling"], values, None);
-    let model = fit(&dataset, &recipe("256", "ridge")).model;
-    let account = &model.about().account;
-    assert!(account.channels[1].channel == "telling" && account.channels[1].share > 0.9, "{account:?}");
-    assert!(account.bands.iter().any(|band| band.from_hz == 250.0 && band.share > 0.9), "{account:?}");
 }
 
 #[test]

@@ -80,7 +80,7 @@ fn related_targets_beat_the_baseline() {
 fn one_recording_a_class_is_scored_on_blocks_of_time_and_says_so() {
     let evaluation = train(&three_loads([4096; 3]), &recipe("128", "ridge")).evaluation.unwrap();
     assert_eq!((evaluation.folds, evaluation.recordings.count()), (Some(5), 15));
-    assert!(evaluation.caveats[0].contains("these recordings only"), "{:?}", evaluation.caveats);
+    assert!(evaluation.caveats[1].contains("these recordings only"), "{:?}", evaluation.caveats);
 }
 
 #[test]

@@ -6,11 +6,13 @@ mod auto;
 #[path = "../clips/mod.rs"]
 mod clips;
 mod doubt;
+mod explanations;
 mod field;
 mod honesty;
 mod machines;
 mod model_file;
 mod recipes;
+mod standing;
 mod stored;
 mod vary;
 mod windows;

@@ -81,5 +81,6 @@ fn the_search_picks_the_features_that_tell_and_a_budget_stops_it() {
     let (dataset, mut recipe) = (three_loads([1024; 12]), Recipe::parse(source, "test").unwrap());
     assert_eq!(fit(&dataset, &recipe).model.about().account.members[0].features, "log-spectrum of 256 samples");
     recipe.search.budget = Some(1e-9);
-    assert_eq!(fit(&dataset, &recipe).notices, ["the budget covers 1 of 2 pipelines".into()]);
+    let cheap = fit(&dataset, &recipe);
+    assert_eq!((cheap.trials.len(), cheap.notices), (1, vec![]));
 }

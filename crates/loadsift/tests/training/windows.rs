@@ -44,16 +44,11 @@ fn a_list_gives_the_longest_window_with_enough_examples_and_a_cap_lowers_it() {
 }
 
 #[test]
-fn caps_are_applied_and_reported() {
+fn caps_are_applied_without_a_notice() {
     let mut recipe = recipe("64", "ridge");
     (recipe.window.per_recording, recipe.search.max_rows) = (10, 40);
     let training = fit(&three_loads([6400; 6]), &recipe);
-    assert_eq!(training.windows, 60);
-    assert_eq!(
-        training.notices,
-        ["took at most 10 windows from each recording: 60 of 600", "each search sees at most 40 of the 60 windows"]
-            .map(Into::into)
-    );
+    assert_eq!((training.windows, training.notices), (60, vec![]));
 }
 
 #[test]

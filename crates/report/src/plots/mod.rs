@@ -10,8 +10,8 @@ use loadsift::evaluation::Score;
 use loadsift::insight::Kinds;
 
 pub use self::decomposition::{Packet, part_name};
-pub use self::model::{Judged, reliance_panels};
-pub use self::signals::{Signal, along, sample_panels};
+pub use self::model::{Judged, reliance_panels, signal_parts};
+pub use self::signals::{Signal, along, overlaid_spectra, sample_panels};
 pub use self::timeline::Timeline;
 use crate::chart::style::{self, Key};
 use crate::chart::{Axis, Mark, Panel};

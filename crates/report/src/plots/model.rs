@@ -100,9 +100,15 @@ fn by_channel(account: &Explanation) -> Panel {
 }
 
 fn by_band(account: &Explanation) -> Option<Panel> {
+    let parts = signal_parts(account);
+    (!parts.is_empty()).then(|| shares(&parts).titled("Parts of the signal that carry the answer"))
+}
+
+/// The mean level and each band, by name, with its share of the answer.
+pub fn signal_parts(account: &Explanation) -> Vec<(String, f64)> {
     let name = |from: f64, to: f64| format!("{} to {} Hz", rounded(from), rounded(to));
-    let bands: Vec<_> = account.bands.iter().map(|band| (name(band.from_hz, band.to_hz), band.share)).collect();
-    (!bands.is_empty()).then(|| shares(&bands).titled("Bands that carry the answer"))
+    let bands = account.bands.iter().map(|band| (name(band.from_hz, band.to_hz), band.share));
+    account.level.map(|share| ("the mean level".to_owned(), share)).into_iter().chain(bands).collect()
 }
 
 fn shares(named: &[(String, f64)]) -> Panel {

@@ -96,7 +96,7 @@ pub fn sample_panels(samples: &Samples) -> impl Iterator<Item = [Panel; 2]> {
     let densities = samples.windows.iter().flat_map(|sample| &sample.spectrum.points).map(|(_, density)| *density);
     let (least, greatest) = extent(densities.filter(|density| *density > 0.0)).unwrap_or_default();
     let unit = samples.unit.as_deref();
-    let density = Axis::logarithmic(&unit.map_or("power / Hz".to_owned(), |unit| format!("({unit})²/Hz")));
+    let density = density_axis(unit);
     samples.windows.iter().zip(keys(&samples.kinds)).map(move |(sample, key)| {
         let panel = |x, y, trace| Panel::new(along(x, trace), y, [Mark::trace(trace, key.colour)]).titled(&key.name);
         [
@@ -104,4 +104,16 @@ pub fn sample_panels(samples: &Samples) -> impl Iterator<Item = [Panel; 2]> {
             panel("frequency (Hz)", density.clone().including([least, greatest]), &sample.spectrum).noting("spectrum"),
         ]
     })
+}
+
+/// The mean spectrum of each kind, on one pair of axes.
+pub fn overlaid_spectra(samples: &Samples) -> Panel {
+    let marks =
+        samples.mean_spectra.iter().zip(keys(&samples.kinds)).map(|(trace, key)| Mark::trace(trace, key.colour));
+    let x = along("frequency (Hz)", samples.mean_spectra.first().unwrap_or(&Trace::default()));
+    Panel::new(x, density_axis(samples.unit.as_deref()), marks).titled(&samples.channel)
+}
+
+fn density_axis(unit: Option<&str>) -> Axis {
+    Axis::logarithmic(&unit.map_or("power / Hz".to_owned(), |unit| format!("({unit})²/Hz")))
 }

@@ -1,6 +1,7 @@
 //! The parts of a report, each made from one kind of result.
 
 pub mod comparison;
+pub mod conditions;
 pub mod features;
 pub mod model;
 pub mod results;

@@ -19,8 +19,8 @@ pub fn section(about: &About, notices: &[String]) -> Option<Section> {
         vec![Block::table("", [""; 0], facts), Block::table("", ["features", "learner", "weight"], members)];
     let plots: Vec<Plot> = reliance_panels(&about.account).map(|panel| Plot::of_list(HALF, panel)).collect();
     if !plots.is_empty() {
-        let caption = "How far its answers move when some features are swapped between windows. That tells what the \
-                       model uses, not what causes the load.";
+        let caption = "How far its answers follow when one part of a held-out window's signal is swapped for that of a \
+                       window with another target. That tells what the model uses, not what causes the load.";
         blocks.push(Block::figure(caption, &[], plots));
     }
     blocks.extend(notes(notices));

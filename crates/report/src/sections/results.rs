@@ -28,7 +28,11 @@ pub fn answers(evaluation: &Evaluation, target: &str) -> Option<Section> {
         return Section::new("errors", "Predicted against measured", [scatter(evaluation, target), table]);
     }
     let confusion = evaluation.confusion.as_ref()?;
-    let blocks = if confusion.classes.len() <= MOST_CLASSES { vec![matrix(confusion)] } else { mistakes(confusion) };
+    let by_window = evaluation.window_confusion.iter().filter(|_| evaluation.windows.count() > evaluation.cases.len());
+    let matrices =
+        [(confusion, "Recordings")].into_iter().chain(by_window.map(|confusion| (confusion, "Single windows")));
+    let blocks =
+        if confusion.classes.len() <= MOST_CLASSES { matrices.map(matrix).collect() } else { mistakes(confusion) };
     Section::new("confusion", "Which classes it confuses", blocks)
 }
 
@@ -41,7 +45,7 @@ pub fn class_rates(confusion: &Confusion) -> Vec<(usize, f64)> {
     rates
 }
 
-fn matrix(Confusion { classes, counts }: &Confusion) -> Block {
+fn matrix((Confusion { classes, counts }, counted): (&Confusion, &str)) -> Block {
     let is_numbered = classes.iter().map(|class| width(class) + 20.0).sum::<f64>() > 0.7 * WIDE;
     let heads =
         classes.iter().zip(1..).map(|(class, number)| if is_numbered { number.to_string() } else { class.clone() });
@@ -58,8 +62,9 @@ fn matrix(Confusion { classes, counts }: &Confusion) -> Block {
         let cells = counts.iter().enumerate().map(cell);
         [Cell::text(name)].into_iter().chain(cells).chain([Cell::number(rate)]).collect::<Vec<_>>()
     };
-    let caption = "Recordings by true class (rows) and predicted class (columns). Blue is right and orange is wrong.";
-    Block::table(caption, header, counts.iter().enumerate().map(row))
+    let caption =
+        format!("{counted} by true class (rows) and predicted class (columns). Blue is right and orange is wrong.");
+    Block::table(&caption, header, counts.iter().enumerate().map(row))
 }
 
 fn mistakes(confusion @ Confusion { classes, counts }: &Confusion) -> Vec<Block> {
@@ -114,17 +119,17 @@ fn scatter(evaluation: &Evaluation, target: &str) -> Block {
     Block::figure(&format!("A point for {each}. Exact answers would lie on the dashed line."), &[], plots)
 }
 
-/// Each measure of an error in numbers, by name.
-pub fn measures(score: &NumberScore) -> [(&'static str, String); 5] {
-    let plain = |value: Option<f64>| value.map_or("-".to_owned(), rounded);
-    let relative = |value: Option<f64>| value.map_or("-".to_owned(), |share| format!("{:.2}%", 100.0 * share));
-    [
-        ("mean absolute error", rounded(score.mae)),
-        ("mean relative error", relative(score.mean_relative_error)),
-        ("relative RMSE", relative(score.relative_rmse)),
-        ("Pearson's r", plain(score.r)),
-        ("R²", plain(score.r2)),
-    ]
+/// Each measure of an error in numbers that has a meaning here, by name.
+pub fn measures(score: &NumberScore) -> Vec<(&'static str, String)> {
+    let relative = |share: f64| format!("{:.2}%", 100.0 * share);
+    let measures = [
+        ("mean absolute error", Some(rounded(score.mae))),
+        ("mean relative error", score.mean_relative_error.map(relative)),
+        ("relative RMSE", score.relative_rmse.map(relative)),
+        ("Pearson's r", score.r.map(rounded)),
+        ("R²", score.r2.map(rounded)),
+    ];
+    measures.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
 }
 
 /// The score of each group, and the worst recordings.

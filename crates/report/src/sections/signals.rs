@@ -6,7 +6,7 @@ use super::{kind_noun, left_out};
 use crate::chart::style::{self, Key};
 use crate::chart::{Axis, Mark, Panel, Plot, Row};
 use crate::page::{Block, HALF, Section, WIDE};
-use crate::plots::{along, part_name, sample_panels};
+use crate::plots::{along, keys, overlaid_spectra, part_name, sample_panels};
 use crate::text::{percent, with_unit};
 
 pub fn samples(samples: &Samples, target: &str) -> Option<Section> {
@@ -18,7 +18,15 @@ pub fn samples(samples: &Samples, target: &str) -> Option<Section> {
     );
     let height = if samples.windows.len() > 6 { 84.0 } else { 104.0 };
     let plots = sample_panels(samples).flatten().map(|panel| Plot::of_panel(HALF, height, panel));
-    Section::new("signals", "What the signals look like", [Block::figure(&caption, &[], plots)])
+    let overlay = Block::figure(
+        &format!(
+            "The mean spectrum of a few recordings of each {}, in the channel that the model relies on most.",
+            kind_noun(&samples.kinds, target)
+        ),
+        &keys(&samples.kinds),
+        [Plot::of_panel(WIDE, 240.0, overlaid_spectra(samples))],
+    );
+    Section::new("signals", "What the signals look like", [overlay, Block::figure(&caption, &[], plots)])
 }
 
 pub fn denoising(denoising: &Denoising, samples: &Samples) -> Option<Section> {

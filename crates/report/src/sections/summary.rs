@@ -1,6 +1,6 @@
 //! The top of the page: the score in plain words.
 
-use loadsift::evaluation::Score;
+use loadsift::evaluation::{Score, Standing};
 use loadsift::{About, Evaluation, rounded};
 
 use crate::page::{Answer, listed};
@@ -69,6 +69,9 @@ fn how_well(evaluation: &Evaluation, target: &str) -> Answer {
     if evaluation.folds.is_some() && !evaluation.time_blocks {
         words += " Each was judged by a model trained without its group.";
     }
+    if let Some(unfamiliar) = evaluation.unfamiliar {
+        words += &format!(" Unlike its training data: {}.", counted(unfamiliar, "recording"));
+    }
     if windows.count() > score.count() {
         words += &format!(" From one window alone: {}.", headline(windows));
         if let Some(baseline) = evaluation.window_baseline_if_other() {
@@ -106,17 +109,24 @@ pub fn how_sure(evaluation: &Evaluation) -> Answer {
 }
 
 pub fn against_guessing(evaluation: &Evaluation) -> Answer {
-    let (score, baseline) = (&evaluation.recordings, &evaluation.baseline);
-    let (figure, verdict) = if badness(score, score.value()) >= badness(score, baseline.value()) {
-        ("No better", "The model does not beat that, so do not rely on it.")
-    } else if clearly_beats(score, baseline) {
-        ("Clearly better", "The model's whole interval beats that.")
-    } else {
-        ("Perhaps better", "The model beats that, but on so few groups its lead may be luck.")
-    };
     let guess = if evaluation.confusion.is_some() { "the commonest class" } else { "the mean" };
-    let words = format!("Always answering with {guess} scores {}. {verdict}", headline(baseline));
-    Answer::new("How does it compare with guessing?", figure, &words).warning_if(!clearly_beats(score, baseline))
+    standing(evaluation.standing, &format!("Always answering with {guess} scores {}. ", headline(&evaluation.baseline)))
+}
+
+/// `lead_in` comes before the verdict.
+pub fn standing(standing: Standing, lead_in: &str) -> Answer {
+    let (figure, verdict) = match standing {
+        Standing::ClearlyBetter => ("Clearly better", "The model's whole interval beats guessing."),
+        Standing::PerhapsBetter => {
+            ("Perhaps better", "The model beats guessing, but on so few groups its lead may be luck.")
+        }
+        Standing::NoBetter => ("No better", "The model does not beat guessing, so do not rely on it."),
+        Standing::Unproven => {
+            ("Unproven", "The model beats guessing, but its lead may have another cause, as set out below.")
+        }
+    };
+    Answer::new("How does it compare with guessing?", figure, &format!("{lead_in}{verdict}"))
+        .warning_if(standing != Standing::ClearlyBetter)
 }
 
 /// What limits the score, then what was found in the data.

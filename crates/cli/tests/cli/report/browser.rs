@@ -160,7 +160,7 @@ fn reports_show_their_figures_offline_and_without_errors() {
     let two = Sandbox::with_runs();
     two.write("modes.toml", super::pages::MODES_RECIPE);
     two.run("train runs --recipe modes.toml -o m.loadsift --report train.html").succeeds();
-    let figures = [("sizes", 1), ("signals", 4), ("denoising", 2), ("embedding", 3), ("search", 1), ("confusion", 0)];
+    let figures = [("sizes", 1), ("signals", 5), ("denoising", 2), ("embedding", 3), ("search", 1), ("confusion", 0)];
     let text = browser.check(&two.path("train.html"), &figures);
     assert!(text.contains("for 8 of 8 recordings") && text.contains("share of the energy in each mode"), "{text}");
     two.run("compare runs --recipe quick.toml --recipe modes.toml --report compare.html").succeeds();
@@ -174,15 +174,15 @@ fn reports_show_their_figures_offline_and_without_errors() {
 
     let many = with_thirteen_classes();
     many.run("train manifest.csv --recipe quick.toml -o m.loadsift --report train.html").succeeds();
-    let text = browser.check(&many.path("train.html"), &[("signals", 26), ("features", 6), ("groups", 1)]);
+    let text = browser.check(&many.path("train.html"), &[("signals", 27), ("features", 6), ("groups", 1)]);
     for label in AWKWARD.into_iter().chain(["<b>day 0"]) {
         assert!(text.contains(label), "`{label}` is not shown as text");
     }
 
     let numbers = with_numbers();
     numbers.run("train manifest.csv --recipe quick.toml -o m.loadsift --report train.html").succeeds();
-    browser.check(&numbers.path("train.html"), &[("errors", 2), ("groups", 1), ("signals", 8), ("embedding", 3)]);
+    browser.check(&numbers.path("train.html"), &[("errors", 2), ("groups", 1), ("signals", 9), ("embedding", 3)]);
     numbers.run("evaluate m.loadsift manifest.csv --report test.html").succeeds();
-    let text = browser.check(&numbers.path("test.html"), &[("errors", 2), ("signals", 8)]);
+    let text = browser.check(&numbers.path("test.html"), &[("errors", 2), ("signals", 9)]);
     assert!(text.contains("trained on 30 of these 30 recordings") && !text.contains("has not seen"), "{text}");
 }

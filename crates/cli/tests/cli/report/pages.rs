@@ -140,3 +140,26 @@ fn a_report_that_cannot_be_written_does_not_cost_the_model() {
     assert!(outcome.stdout.contains("accuracy"), "the score is still printed");
     assert_eq!(sandbox.run("predict m.loadsift runs/low/0.csv --json").json()[0]["prediction"], "low");
 }
+
+#[test]
+fn a_page_has_its_date_title_and_note_and_the_score_by_window_and_by_column() {
+    let sandbox = Sandbox::with_runs();
+    let files = |class: &str| std::fs::read_dir(sandbox.path(&format!("runs/{class}"))).unwrap().count();
+    let row = |class: &str, run: usize| format!("runs/{class}/{run}.csv,{class},shift {}\n", run % 2);
+    let rows: String =
+        ["low", "high"].into_iter().flat_map(|class| (0..files(class)).map(move |run| row(class, run))).collect();
+    sandbox.write("manifest.csv", format!("file,load,crew\n{rows}"));
+    let mut command = sandbox.command(&format!("{TRAIN} --target load --title Rig<3> --note"));
+    let printed = crate::sandbox::Outcome::of(command.arg("After the <b>overhaul")).succeeds().stdout;
+    let page = sandbox.read("r.html");
+    let parts =
+        ["<h1>Rig&#60;3&#62;</h1>", "After the &#60;b&#62;overhaul</p>", "<time>20", "Single windows by true class"];
+    for part in parts.into_iter().chain(["The mean spectrum", "shift 1", "1% less speed", "the mean level"]) {
+        assert!(page.contains(part), "no `{part}`");
+    }
+    let places = ["accuracy", "Against guessing: clearly better", "learner"].map(|part| printed.find(part).unwrap());
+    assert!(places.is_sorted(), "{printed}");
+    assert!(sandbox.run("inspect m.loadsift").succeeds().stdout.contains("Against guessing: clearly better"));
+    let scored = &sandbox.run("evaluate m.loadsift runs --json").json()[0]["evaluation"];
+    assert_eq!((scored["standing"].as_str(), scored["unfamiliar"].as_u64()), (Some("unproven"), Some(0)));
+}
