@@ -27,6 +27,7 @@ class Evaluation(Shown):
         confusion: For classes, the recordings of each true class (rows) by predicted class (columns).
         window_confusion: The same by window.
         unfamiliar: For a finished model, how many recordings were unlike anything in its training.
+        datasets: Where several were pooled, the score of each.
         columns: The score at each value of the manifest's other columns.
         robustness: In training, the score on some held-out windows at a slightly different speed or gain.
         groups: Each group's score.
@@ -44,6 +45,7 @@ class Evaluation(Shown):
     confusion: Table | None
     window_confusion: Table | None
     unfamiliar: int | None
+    datasets: dict[str, dict[str, Any]]
     columns: dict[str, Table]
     robustness: list[dict[str, Any]]
     groups: Table
@@ -60,7 +62,8 @@ class Evaluation(Shown):
         return self._scores().to_pandas().set_index("of")
 
     def _scores(self) -> Table:
-        return Table.of_rows([{"of": name} | getattr(self, name) for name in SCORES])
+        pooled = [{"of": f"only {name}"} | score for name, score in self.datasets.items()]
+        return Table.of_rows([{"of": name} | getattr(self, name) for name in SCORES] + pooled)
 
     def _parts(self) -> list[str | Table]:
         split = f"held-out groups ({self.folds} nested folds)" if self.folds else f"{len(self.groups)} groups"
@@ -79,6 +82,7 @@ def evaluation_of(fields: dict[str, Any], label_type: str | None) -> Evaluation:
         **{name: fields[name] for name in plain},
         confusion=_confusion(fields.get("confusion"), label_type),
         window_confusion=_confusion(fields.get("window_confusion"), label_type),
+        datasets={one["dataset"]: one["score"] for one in fields["datasets"]},
         columns={one["column"]: Table.of_rows(one["values"]) for one in fields["columns"]},
         groups=Table.of_rows(fields["groups"]),
         cases=Table.of_rows(cases),

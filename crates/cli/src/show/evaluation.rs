@@ -33,6 +33,7 @@ pub fn evaluation(evaluation: &Evaluation) -> String {
     ];
     let rows =
         rows.into_iter().chain(evaluation.window_baseline_if_other().map(|score| row("baseline by window", score)));
+    let rows = rows.chain(evaluation.datasets.iter().map(|one| row(&format!("only {}", one.dataset), &one.score)));
     let mut parts =
         vec![format!("{title}\n{}", table(&["", evaluation.recordings.measure(), "95% interval", "count"], rows))];
     parts.push(standing(evaluation.standing, &evaluation.caveats));

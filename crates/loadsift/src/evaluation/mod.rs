@@ -8,7 +8,7 @@ mod standing;
 
 use std::collections::{BTreeMap, HashMap};
 
-use loadsift_data::Dataset;
+use loadsift_data::{Dataset, Recording};
 use loadsift_runtime::Answer;
 pub use loadsift_runtime::{ClassScore, NumberScore, Score, Standing};
 use serde::Serialize;
@@ -18,6 +18,7 @@ pub(crate) use self::columns::ranges;
 pub use self::columns::{ColumnScores, ValueScore};
 pub(crate) use self::interval::GroupedMean;
 use self::score::{Attempt, score};
+use crate::split::gather;
 
 /// How a model did on recordings that it had not seen.
 #[derive(Clone, Debug, Serialize)]
@@ -46,6 +47,8 @@ pub struct Evaluation {
     pub window_confusion: Option<Confusion>,
     /// For a saved model, how many of the recordings were unlike anything in its training.
     pub unfamiliar: Option<usize>,
+    /// Where several data sets were pooled, the score of each.
+    pub datasets: Vec<DatasetScore>,
     /// The results by each other column of the manifest.
     pub columns: Vec<ColumnScores>,
     /// In training, how a model that beats guessing does at a slightly different speed or gain.
@@ -83,6 +86,15 @@ pub struct Confusion {
     pub classes: Vec<String>,
     /// The counts.
     pub counts: Vec<Vec<usize>>,
+}
+
+/// The result of one of several pooled data sets.
+#[derive(Clone, Debug, Serialize)]
+pub struct DatasetScore {
+    /// As the user gave it.
+    pub dataset: String,
+    /// The score of one verdict for each of its recordings.
+    pub score: Score,
 }
 
 /// One group's result.
@@ -206,6 +218,7 @@ impl Evaluation {
             confusion: confusion(&by_recording),
             window_confusion: confusion(&by_window),
             unfamiliar: None,
+            datasets: by_dataset(&by_recording, &sources, &dataset.pooled),
             columns: columns::by_column(&by_recording, &sources),
             robustness: Vec::new(),
             groups: by_group.into_iter().map(group_score).collect(),
@@ -215,6 +228,18 @@ impl Evaluation {
             window_losses: judged.iter().map(Judged::window_loss).collect(),
         }
     }
+}
+
+/// Each of the `attempts` has its entry in `recordings`.
+fn by_dataset(attempts: &[Attempt], recordings: &[&Recording], pooled: &[String]) -> Vec<DatasetScore> {
+    let of_pool = |(pool, own): (usize, Vec<usize>)| DatasetScore {
+        dataset: pooled[pool].clone(),
+        score: score(&own.iter().map(|&at| attempts[at]).collect::<Vec<_>>()),
+    };
+    gather((0..attempts.len()).filter(|_| pooled.len() > 1), |at| recordings[at].pool)
+        .into_iter()
+        .map(of_pool)
+        .collect()
 }
 
 /// The score of the best constant answer.

@@ -1,5 +1,6 @@
 //! Confidence, intervals and unfamiliar windows.
 
+use crate::clips::dataset_of;
 use loadsift::runtime::doubt::Edge;
 use loadsift::{Model, Recipe};
 

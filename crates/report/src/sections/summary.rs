@@ -78,6 +78,9 @@ fn how_well(evaluation: &Evaluation, target: &str) -> Answer {
             words += &format!(" Guessing scores {} on those.", headline(baseline));
         }
     }
+    for one in &evaluation.datasets {
+        words += &format!(" In {} alone: {}.", one.dataset, headline(&one.score));
+    }
     let question = match evaluation.folds {
         Some(_) if evaluation.time_blocks => "How well does it work on other stretches of these recordings?",
         Some(_) => UNSEEN,
