@@ -42,11 +42,11 @@ class Timeline(Shown):
     def __iter__(self) -> Iterator[Row]:
         return iter(self.stretches)
 
-    def report(self, path: FilePath | None = None) -> Report:
+    def report(self, path: FilePath | None = None, *, title: str | None = None, note: str | None = None) -> Report:
         """The report, which is also written to `path` if that is given."""
         if self._native is None:
             raise ValueError("a pickle does not keep a timeline's report; save that first")
-        return Report(self._native.report(), path)
+        return Report(self._native.report(), path, title, note)
 
     def to_pandas(self) -> "pd.DataFrame":
         """The stretches."""

@@ -23,6 +23,8 @@ def test_the_command_keeps_its_exit_statuses(command):
 def test_ctrl_c_ends_the_command(drum, slow, tmp_path):
     (recipe := tmp_path / "slow.toml").write_text(slow)
     arguments = [sys.executable, "-m", "loadsift", "train", drum, "--recipe", recipe, "-o", tmp_path / "model"]
+    # Its notice shows that the command has begun.
+    arguments += ["--resample", "2000"]
     listen = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731
     with subprocess.Popen(arguments, stderr=subprocess.PIPE, preexec_fn=listen) as child:
         try:
