@@ -87,7 +87,7 @@ impl About {
     pub fn gate(&self) -> Gate {
         let (channels, units) = (self.channels.clone(), self.units.clone());
         let (sample_rate, slower_rates) = (Some(self.sample_rate), self.slower_rates.clone());
-        Gate { channels, units, sample_rate, slower_rates, owner: "the model".to_owned() }
+        Gate { channels, units, sample_rate, slower_rates, conditions: 0, owner: "the model".to_owned() }
     }
 
     /// The name of each slice of a window: the channels, and then the conditions.

@@ -21,6 +21,8 @@ pub struct Gate {
     pub sample_rate: Option<f64>,
     /// For each channel, its own rate if that is lower. It may be empty where none is.
     pub slower_rates: Vec<Option<f64>>,
+    /// How many of the last are conditions, which the user could also give.
+    pub conditions: usize,
     /// Whose they are, for messages.
     pub owner: String,
 }
@@ -51,6 +53,9 @@ impl Gate {
         let in_order: Vec<usize> = (0..offered.len()).collect();
         let binding = match (self.by_name(offered), order) {
             (Ok(places), _) if order != Order::Chosen || places == in_order => Binding { places, by_position: false },
+            (Err(name), _) if self.channels[self.channels.len() - self.conditions..].iter().any(|own| own == name) => {
+                return Err(Error::MissingCondition(name.to_owned()));
+            }
             (Err(name), Order::Keys) => {
                 return Err(Error::MissingChannel { name: name.to_owned(), offered: names_of(offered) });
             }
@@ -68,6 +73,11 @@ impl Gate {
     /// Whether each of the gate's channels is offered under its own name.
     pub fn has_names(&self, offered: &[Heading]) -> bool {
         self.by_name(offered).is_ok()
+    }
+
+    /// Whether a channel may have fewer values than the others.
+    pub fn may_be_slower(&self, channel: usize) -> bool {
+        channel + self.conditions >= self.channels.len() || self.slower_rates.get(channel).is_some_and(Option::is_some)
     }
 
     /// Refuses a stated sample rate that is not the gate's.

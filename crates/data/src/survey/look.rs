@@ -73,7 +73,7 @@ impl Seen {
     /// What the other recordings of its data set must match.
     pub fn as_gate(&self) -> Gate {
         let (channels, units, slower_rates) = (self.channels.clone(), self.units.clone(), self.slower_rates.clone());
-        Gate { channels, units, sample_rate: None, slower_rates, owner: self.recording.name.clone() }
+        Gate { channels, units, sample_rate: None, slower_rates, conditions: 0, owner: self.recording.name.clone() }
     }
 }
 

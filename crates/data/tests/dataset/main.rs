@@ -80,8 +80,14 @@ fn at_1_khz() -> Options {
 
 fn for_model(channels: &[&str]) -> Options {
     let (channels, units) = channels.iter().map(|name| (name.to_string(), None)).unzip();
-    let gate =
-        Gate { channels, units, sample_rate: Some(1000.0), slower_rates: Vec::new(), owner: "the model".to_owned() };
+    let gate = Gate {
+        channels,
+        units,
+        sample_rate: Some(1000.0),
+        slower_rates: Vec::new(),
+        conditions: 0,
+        owner: "the model".to_owned(),
+    };
     let expect = Expected {
         gate,
         target: "efficiency".to_owned(),

@@ -19,6 +19,8 @@ pub struct RowReader {
     plan: Plan,
     first_row: usize,
     kept: Vec<usize>,
+    /// Those of them that need a value in every row.
+    dense: Vec<usize>,
     counter: Option<Counter>,
     /// The time column, and the seconds in its unit where that is known.
     time: Option<(usize, Option<f64>)>,
@@ -78,7 +80,7 @@ impl RowReader {
             Some((column, Some(timing.seconds).filter(|_| !timing.doubtful)))
         });
         let counter = Counter::of(&file, &plan, &columns);
-        Ok((Self { plan, first_row: preamble.len(), kept: Vec::new(), counter, time }, file))
+        Ok((Self { plan, first_row: preamble.len(), kept: Vec::new(), dense: Vec::new(), counter, time }, file))
     }
 
     /// The length of the first line of `top`, if that is only the end of a row.
@@ -111,6 +113,7 @@ impl RowReader {
         let lost = |name| Problem::Content(format!("bad rows at the top leave the column {} in doubt", quoted(name)));
         let column = |channel: &'a Channel| column_of(&self.plan, &channel.name).ok_or_else(|| lost(&channel.name));
         self.kept = channels.into_iter().map(column).collect::<Result<_, _>>()?;
+        self.dense = self.kept.clone();
         for (index, (_, kind)) in self.plan.columns.iter_mut().enumerate() {
             let is_axis = self.counter.as_ref().is_some_and(|counter| counter.column == index)
                 || self.time.is_some_and(|(column, _)| column == index);
@@ -119,6 +122,11 @@ impl RowReader {
             }
         }
         Ok(())
+    }
+
+    /// Lets the kept channel at this place have empty cells, as a slower one does.
+    pub fn allow_empty(&mut self, place: usize) {
+        self.dense.retain(|&column| column != self.kept[place]);
     }
 
     /// Whether a time or index column shows where rows are missing.
@@ -188,7 +196,7 @@ impl RowReader {
 
     /// The name of a channel that lacks a sample.
     fn missing(&self, columns: &[Channel]) -> Option<&str> {
-        let flawed = self.kept.iter().find(|&&index| !columns[index].flawed_lines.is_empty());
+        let flawed = self.dense.iter().find(|&&index| !columns[index].flawed_lines.is_empty());
         flawed.map(|&index| self.plan.columns[index].0.as_str())
     }
 }

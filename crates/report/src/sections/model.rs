@@ -1,5 +1,6 @@
 //! What the model takes, what it is made of, and how to make it again.
 
+use loadsift::runtime::condition::{Condition, Levels};
 use loadsift::{About, Answers, Windowing, rounded};
 
 use crate::chart::Plot;
@@ -57,7 +58,7 @@ pub fn facts(about: &About) -> [(&'static str, String); 4] {
     let recordings = counted(about.recordings, if about.simulated { "simulated recording" } else { "recording" });
     [
         ("Predicts", answers),
-        ("From", format!("{} at {} Hz", about.channels.join(", "), about.sample_rate)),
+        ("From", inputs(about)),
         ("Window", window),
         ("Recipe", format!("{}, seed {}, on {recordings}", about.recipe, about.seed)),
     ]
@@ -67,4 +68,23 @@ pub fn reproduction(about: &About) -> Vec<Block> {
     let words =
         format!("The model was trained by loadsift {} with seed {} and this recipe:", about.version, about.seed);
     vec![Block::text(&words), Block::code(&about.recipe_source)]
+}
+
+/// `x, heat (10 Hz) at 1000 Hz, given speed (900 to 1200)`.
+fn inputs(about: &About) -> String {
+    let channel = |(place, name): (usize, &String)| match about.slower_rates.get(place) {
+        Some(Some(rate)) => format!("{name} ({} Hz)", rounded(*rate)),
+        _ => name.clone(),
+    };
+    let given = |Condition { name, levels }: &Condition| match levels {
+        Levels::Numbers { low, high } => format!(", given {name} ({} to {})", rounded(*low), rounded(*high)),
+        Levels::Categories(names) => format!(", given {name} ({})", names.join(", ")),
+    };
+    let channels: Vec<String> = about.channels.iter().enumerate().map(channel).collect();
+    format!(
+        "{} at {} Hz{}",
+        channels.join(", "),
+        about.sample_rate,
+        about.conditions.iter().map(given).collect::<String>()
+    )
 }

@@ -50,6 +50,7 @@ impl Adapter {
                 }
                 gate.channels.push(request.name);
                 gate.units.push(None);
+                gate.conditions += 1;
             }
             given.push(value.map(|text| condition.value_of(&text, text.parse().ok())).transpose()?);
         }

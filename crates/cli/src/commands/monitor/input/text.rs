@@ -89,6 +89,8 @@ impl Text {
             reader.ignore_time();
         }
         reader.keep(bound.places.iter().map(|&column| &head.channels[column]))?;
+        let slower = (0..bound.places.len()).filter(|&place| inlet.intake.gate().may_be_slower(place));
+        slower.for_each(|place| reader.allow_empty(place));
         let top = std::mem::take(&mut self.top);
         let (preamble, rows) = top.split_at(reader.first_row());
         pass_on(self.reader.insert(reader), rows, self.first_line + lines::count(preamble), inlet)
@@ -98,7 +100,8 @@ impl Text {
 /// The channels of the text that the model takes. Text that begins at another rate is refused as a whole.
 fn bind(head: &SignalFile, intake: &Intake) -> Result<BoundBlock> {
     let bound = bind_file(intake.gate(), head, &intake.reading)?;
-    let (wanted, rate) = (intake.about.sample_rate, head.channels[bound.places[0]].sample_rate);
+    let wanted = intake.gate().sample_rate.unwrap_or(intake.about.sample_rate);
+    let rate = head.channels[bound.places[0]].sample_rate;
     match (&head.timing, rate.filter(|_| !intake.reading.ignore_time)) {
         (Some(timing), Some(rate)) if !timing.doubtful && (rate / wanted - 1.0).abs() > TIMED_TOLERANCE => {
             Err(runtime::Error::OtherTimedRate { start: 0, rate, wanted }.into())
