@@ -62,7 +62,13 @@ impl WindowLabels {
 
     pub fn take(&self, rows: &[usize]) -> Self {
         let pick = |values: &[usize]| rows.iter().map(|&row| values[row]).collect();
-        Self { target: self.target.take(rows), groups: pick(&self.groups), recordings: pick(&self.recordings), ..*self }
+        // Windows that were thinned lie further apart.
+        let reach = |(at, row): (usize, &usize)| {
+            rows[at + 1..].iter().take(self.overlap).filter(|next| next.abs_diff(*row) <= self.overlap).count()
+        };
+        let overlap = rows.iter().enumerate().map(reach).max().unwrap_or(0);
+        let (groups, recordings) = (pick(&self.groups), pick(&self.recordings));
+        Self { target: self.target.take(rows), groups, recordings, overlap, ..*self }
     }
 
     /// Numbers count as one class.
@@ -97,15 +103,16 @@ impl WindowLabels {
         let classes = gather(0..self.len(), |row| self.class(row));
         let (lone, grouped): (BTreeMap<_, _>, BTreeMap<_, _>) =
             classes.into_iter().partition(|(_, rows)| rows.iter().all(|&row| self.groups[row] == self.groups[rows[0]]));
+        let apart = |rows: &Vec<usize>| rows.len() / (1 + self.overlap);
         let (blocked, untested): (BTreeMap<_, _>, BTreeMap<_, _>) =
-            lone.into_iter().partition(|(_, rows)| rows.len() >= LEAST_FOR_BLOCKS);
+            lone.into_iter().partition(|(_, rows)| apart(rows) >= LEAST_FOR_BLOCKS);
         let least_classes = if matches!(self.target, Target::Classes { .. }) { 2 } else { 1 };
         if grouped.len() + blocked.len() < least_classes {
             return Err(TooFewGroups(untested.into_keys().next().unwrap_or(0)));
         }
 
         let groups = gather(grouped.into_values().flatten(), |row| self.groups[row]);
-        let most_blocks = blocked.values().map(|rows| rows.len() / 2).max().unwrap_or(0);
+        let most_blocks = blocked.values().map(|rows| apart(rows) / 2).max().unwrap_or(0);
         let count = wanted.min(groups.len().max(most_blocks));
         let mut units = vec![None; self.len()];
         let mut tested_in = vec![None; self.len()];
@@ -116,7 +123,7 @@ impl WindowLabels {
             }
         }
         for (&class, rows) in &blocked {
-            let blocks = count.min(rows.len() / 2);
+            let blocks = count.min(apart(rows) / 2);
             let gap = (rows.len() / (10 * blocks)).max(1 + self.overlap);
             for block in 0..blocks {
                 let (start, end) = (block * rows.len() / blocks, (block + 1) * rows.len() / blocks);
@@ -274,8 +281,9 @@ mod tests {
         fn groups_stay_whole_and_every_fold_trains_on_every_class(
             recordings in prop::collection::vec((0..4usize, 0..8usize, 1..9usize), 2..30),
             seed in 0..100u64,
+            overlap in 0..3usize,
         ) {
-            let rows = rows(&recordings);
+            let rows = WindowLabels { overlap, ..rows(&recordings) };
             let Ok(split) = rows.split(5, seed) else { return Ok(()) };
             let classes = |among: &[usize]| among.iter().map(|&row| rows.class(row)).collect::<BTreeSet<_>>();
             let mut times_tested = vec![0; rows.len()];

@@ -49,11 +49,14 @@ impl Window {
         wanted: usize,
     ) -> (Vec<Self>, usize) {
         let (mut windows, mut overlap) = (Vec::new(), 0);
+        let held = |class: &Vec<usize>| -> usize {
+            class.iter().map(|&at| window_count(Windowing::Fixed { length }, &dataset.recordings[at])).sum()
+        };
+        let may_overlap = !classes.iter().any(|class| (1..FEWEST_TO_OVERLAP).contains(&held(class)));
         for class in classes {
-            let held: usize =
-                class.iter().map(|&at| window_count(Windowing::Fixed { length }, &dataset.recordings[at])).sum();
             let share = wanted.div_ceil(classes.len());
-            let layers = if held < FEWEST_TO_OVERLAP { 1 } else { (share / held).clamp(1, MOST_LAYERS) };
+            let layers =
+                if may_overlap { share.checked_div(held(class)).unwrap_or(1).clamp(1, MOST_LAYERS) } else { 1 };
             let hop = length.div_ceil(layers);
             let of_recording = |&recording: &usize| {
                 let own = &dataset.recordings[recording];
