@@ -14,11 +14,11 @@ use pyo3::types::PyDict;
 
 use crate::batch::Flat;
 use crate::job::{self, Link, exception, explain};
-use crate::model::Model;
 use crate::recording::Clocks;
 use crate::recording::Recording;
 use crate::runtime;
 use crate::settings::{Argument, Threads, keyword, parsed, read, value_error};
+use crate::trained::Model;
 
 /// Keyword arguments, with the names of the command line's flags.
 pub type Keywords<'a, 'py> = &'a Bound<'py, PyDict>;

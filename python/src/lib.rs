@@ -20,6 +20,7 @@ mod runtime;
 mod settings;
 mod timeline;
 mod train;
+mod trained;
 mod wavelet;
 
 #[pyo3::pymodule(name = "_native")]

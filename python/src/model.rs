@@ -1,7 +1,6 @@
-//! A trained model.
+//! The methods of a trained model.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use pyo3::prelude::*;
 
@@ -10,9 +9,7 @@ use crate::exchange::{Pickled, to_json};
 use crate::job::{self, exception};
 use crate::report::Report;
 use crate::settings::{Argument, miss_costs, value_error};
-
-#[pyclass(frozen, module = "loadsift._native")]
-pub struct Model(pub Arc<loadsift::Model>);
+pub use crate::trained::Model;
 
 #[pymethods]
 impl Model {

@@ -2,30 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::{Args, Parser, ValueEnum};
+use clap::{Args, ValueEnum};
 use loadsift::conventions::units::parse_seconds;
 use loadsift::dataset::{self, Layout, StartFrom, Task};
 use loadsift::formats::{Decimal, ReadOptions, TimeUnit};
 use loadsift::recipe::Length;
 use loadsift::{MissCost, Model};
-
-use crate::commands::Command;
-
-const EXAMPLES: &str = "\
-Examples:
-  loadsift demo
-  loadsift train runs/ --sample-rate 1000 -o drum.loadsift --report drum.html
-  loadsift predict drum.loadsift today.csv --sample-rate 1000";
-
-/// Names a machine's load state, or predicts its efficiency, from vibration, torque or current recordings.
-#[derive(Parser)]
-#[command(name = "loadsift", bin_name = "loadsift", version, after_help = EXAMPLES, max_term_width = 110)]
-pub struct Cli {
-    #[command(subcommand)]
-    pub command: Command,
-    #[command(flatten)]
-    pub shared: Shared,
-}
 
 #[derive(Args)]
 #[command(next_help_heading = "General")]

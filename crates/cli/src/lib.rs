@@ -14,7 +14,7 @@ use std::io;
 
 use clap::Parser;
 
-use crate::args::Cli;
+use crate::commands::Cli;
 use crate::console::{AlreadyReported, Console};
 
 /// Runs a command line, program name first. Gives the exit status: 0, 1 for bad input or a failed job, or 2 for bad

@@ -11,7 +11,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::course::Course;
 use crate::finding::Finding;
-use crate::group::Kinship;
 use crate::label::Target;
 use crate::source::{Locator, Source, grouped};
 
@@ -56,6 +55,15 @@ pub struct Dataset {
     pub is_log: bool,
     pub(crate) sources: Vec<Source>,
     pub(crate) label_files: Vec<PathBuf>,
+}
+
+/// What is known of the groups beyond their members.
+#[derive(Debug, Default, Clone, Serialize, Deserialize)]
+pub struct Kinship {
+    /// Whether the user named them.
+    pub is_named: bool,
+    /// For each, the names by which another data set would know it. A file or a row has none.
+    pub(crate) names: Vec<Vec<String>>,
 }
 
 /// A file, or a stretch of one.

@@ -29,6 +29,7 @@ mod numpy;
 mod options;
 mod pages;
 mod parquet;
+mod rate;
 mod read;
 mod roles;
 mod signal;

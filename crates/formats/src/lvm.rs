@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use crate::contents::{Column, Contents, Heading};
 use crate::moment::Origin;
 use crate::names::{self, quoted};
-use crate::{Channel, Decimal, Problem, ReadOptions, Result, limits, number, timing};
+use crate::{Channel, Decimal, Problem, ReadOptions, Result, limits, number, rate};
 
 pub(crate) const MAGIC: &[u8] = b"LabVIEW Measurement";
 /// LabVIEW writes in the system's code page, which is this one in western Europe and America.
@@ -73,7 +73,7 @@ fn describe(headings: &[&str], header: &Header, decimal: Option<Decimal>) -> Vec
         let name = Some(unescaped(headings[column])).filter(|name| !name.is_empty());
         let mut channel = Channel::new(name.unwrap_or_else(|| names::unnamed(column)), Vec::new());
         channel.unit = text("Y_Unit_Label", column).filter(|_| column > 0).map(unescaped);
-        channel.state_rate(number("Delta_X", column).and_then(timing::rate_of), "`Delta_X`");
+        channel.state_rate(number("Delta_X", column).and_then(rate::rate_of), "`Delta_X`");
         let padded = headings[column] == TIME || number("Samples", column).is_some_and(|count| count < most);
         Field { channel, padded, is_over_time: !text("X_Dimension", column).is_some_and(names::is_frequency) }
     };

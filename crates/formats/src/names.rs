@@ -168,7 +168,7 @@ pub(crate) fn stated_rate(setting: &str, value: f64, unit: Option<&str>) -> Opti
             _ => value,
         }
     } else if is_among(&stem, INTERVALS) {
-        crate::timing::rate_of(value * unit.parse().map_or(1.0, |unit: TimeUnit| unit.seconds))?
+        crate::rate::rate_of(value * unit.parse().map_or(1.0, |unit: TimeUnit| unit.seconds))?
     } else {
         return None;
     };

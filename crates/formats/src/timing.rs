@@ -6,6 +6,7 @@ use loadsift_conventions::{Notice, Setting};
 use serde::{Deserialize, Serialize};
 
 use crate::moment::{self, DAY, Moment, Origin};
+use crate::rate::{rate_of, roundest};
 
 /// The steps from which a clock's pace is taken.
 pub(crate) const TELLING_STEPS: usize = 100_000;
@@ -215,16 +216,4 @@ fn is_rounding(low: f64, high: f64) -> bool {
 /// The same for all but a few steps, since the last printed digit changes its place where the stamps gain a digit.
 fn is_mostly_rounding(stamps: &[f64]) -> bool {
     quantile_step(stamps, 0.02).zip(quantile_step(stamps, 0.98)).is_some_and(|(low, high)| is_rounding(low, high))
-}
-
-/// The rate for a sample interval: 50000 for 2e-5, where division gives 49999.99999999999.
-pub(crate) fn rate_of(interval: f64) -> Option<f64> {
-    let rate = interval.recip();
-    (rate.is_finite() && rate > 0.0).then(|| roundest(rate, 0.0))
-}
-
-/// The number of fewest digits within a relative `uncertainty` of `value`.
-fn roundest(value: f64, uncertainty: f64) -> f64 {
-    let mut rounded = (0..6).filter_map(|decimals| format!("{value:.decimals$e}").parse::<f64>().ok());
-    rounded.find(|round| (round / value - 1.0).abs() <= uncertainty.max(1e-9)).unwrap_or(value)
 }

@@ -5,7 +5,7 @@
 use crate::binary::{Bytes, Endian, Scalar};
 use crate::contents::{Column, Contents, Heading};
 use crate::moment::Origin;
-use crate::{Channel, Problem, Result, TimeUnit, limits, names, timing};
+use crate::{Channel, Problem, Result, TimeUnit, limits, names, rate};
 
 const DELIMITER: &[u8] = b"    -1";
 const FREQUENCY_AXIS: f64 = 18.0;
@@ -140,7 +140,7 @@ fn function(heading: &[u8], binary: bool, rest: &mut &[u8], contents: &mut Conte
 
     let seconds = field(abscissa, 47..67).parse().map_or(1.0, |unit: TimeUnit| unit.seconds);
     let mut channel = Channel { unit: given(field(ordinate, 47..67)), ..Channel::new(name, samples) };
-    channel.state_rate(timing::rate_of(step * seconds).filter(|_| even), "the abscissa's increment");
+    channel.state_rate(rate::rate_of(step * seconds).filter(|_| even), "the abscissa's increment");
     // Each data set has its own abscissa.
     let scope = contents.columns.len().to_string();
     if !even {

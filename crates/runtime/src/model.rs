@@ -235,7 +235,7 @@ impl Model {
         if let (Some(_), Some(detector)) = (&self.about.alarm, &self.doubt.detector) {
             let rows = detector.rows(window)?;
             let score = detector.score(&rows);
-            let causes = if score > Detector::LIMIT { detector.causes(&rows, &self.about) } else { Vec::new() };
+            let causes = if score > Detector::LIMIT { detector.causes(&rows, &self.about.gate()) } else { Vec::new() };
             return Ok(Judgement { outputs: vec![Detector::LIMIT, score], unfamiliar: is_beyond, is_flat, causes });
         }
         let features = self.extractors.iter().map(|one| one.extract(window)).collect::<Result<Vec<_>>>()?;

@@ -8,6 +8,7 @@ pub mod hilbert;
 mod moments;
 mod resample;
 pub mod rigs;
+mod simd;
 pub mod spectrum;
 pub mod wavelet;
 

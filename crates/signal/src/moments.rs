@@ -2,7 +2,7 @@
 
 use fearless_simd::dispatch;
 
-use crate::decompose::simd;
+use crate::simd;
 
 /// Independent partial results, so that the loops are vectorised with the same bits on any processor.
 const LANES: usize = 32;

@@ -3,9 +3,9 @@
 use fearless_simd::dispatch;
 use realfft::num_complex::Complex64;
 
-use crate::decompose::simd;
 use crate::fft::Fft;
 use crate::moments::mean;
+use crate::simd;
 use crate::{Error, Result};
 
 /// The segment length of SciPy's `welch`.

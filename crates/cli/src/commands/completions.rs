@@ -2,7 +2,7 @@
 
 use clap::CommandFactory;
 
-use crate::args::Cli;
+use super::Cli;
 use crate::console::Console;
 
 #[derive(clap::Args)]

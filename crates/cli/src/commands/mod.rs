@@ -14,7 +14,26 @@ mod recipes;
 mod simulate;
 mod train;
 
+use clap::Parser;
+
+use crate::args::Shared;
 use crate::console::Console;
+
+const EXAMPLES: &str = "\
+Examples:
+  loadsift demo
+  loadsift train runs/ --sample-rate 1000 -o drum.loadsift --report drum.html
+  loadsift predict drum.loadsift today.csv --sample-rate 1000";
+
+/// Names a machine's load state, or predicts its efficiency, from vibration, torque or current recordings.
+#[derive(Parser)]
+#[command(name = "loadsift", bin_name = "loadsift", version, after_help = EXAMPLES, max_term_width = 110)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub shared: Shared,
+}
 
 #[derive(clap::Subcommand)]
 pub enum Command {

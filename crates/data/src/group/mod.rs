@@ -12,12 +12,11 @@ mod ties;
 use loadsift_conventions::names::{listed, quoted};
 use loadsift_conventions::{Notice, Setting};
 use regex::Regex;
-use serde::{Deserialize, Serialize};
 
 pub use self::order::Chronology;
 use self::partition::Partition;
 use crate::check::{copies, near_copies, overlaps};
-use crate::dataset::Dataset;
+use crate::dataset::{Dataset, Kinship};
 use crate::error::{Cause, Error, Result};
 use crate::find::Entry;
 use crate::finding::{Finding, FindingKind};
@@ -25,15 +24,6 @@ use crate::label::{Spellings, spelling_key};
 use crate::options::Options;
 use crate::source::grouped;
 use crate::survey::Seen;
-
-/// What is known of the groups beyond their members.
-#[derive(Debug, Default, Clone, Serialize, Deserialize)]
-pub struct Kinship {
-    /// Whether the user named them.
-    pub is_named: bool,
-    /// For each, the names by which another data set would know it. A file or a row has none.
-    names: Vec<Vec<String>>,
-}
 
 /// What the user said of the groups.
 pub(crate) struct GroupRule<'a> {

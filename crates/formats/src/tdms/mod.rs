@@ -14,7 +14,7 @@ use crate::contents::{Column, Contents, Heading, Reader};
 use crate::moment::{LABVIEW_EPOCH, Origin};
 use crate::storage::Storage;
 use crate::stored::{Stored, StoredFile};
-use crate::{Channel, Problem, ReadOptions, Result, TimeUnit, names, timing};
+use crate::{Channel, Problem, ReadOptions, Result, TimeUnit, names, rate};
 
 pub(crate) fn open(storage: &Storage, options: &ReadOptions) -> Result<Box<dyn Reader>, Problem> {
     let Segments { objects, stored, first_midnight, cut_short, .. } = Segments::read(storage)?;
@@ -58,7 +58,7 @@ fn column(
     let interval = object.properties.get("wf_increment").and_then(Value::number).zip(seconds);
     let unit = text("unit_string").or(text("NI_UnitDescription")).map(str::to_owned);
     let mut channel = Channel { unit, ..Channel::new(object.path.join("."), Vec::new()) };
-    channel.state_rate(interval.and_then(|(steps, seconds)| timing::rate_of(steps * seconds)), "`wf_increment`");
+    channel.state_rate(interval.and_then(|(steps, seconds)| rate::rate_of(steps * seconds)), "`wf_increment`");
     let (scope, own_name) = (object.path[0].clone(), object.path[1].clone());
     Ok((Column { scope, own_name, ..Column::new(heading, channel) }, stored))
 }

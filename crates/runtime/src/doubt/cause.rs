@@ -6,7 +6,7 @@ use loadsift_conventions::names::rounded;
 use loadsift_signal::features::{Column, Quantity};
 use serde::Serialize;
 
-use crate::about::About;
+use crate::gate::Gate;
 
 const DECIBELS_PER_LOG_POWER: f64 = 10.0 / std::f64::consts::LN_10;
 
@@ -32,16 +32,16 @@ impl Cause {
     }
 
     /// Of a column that is `offset` above its usual value.
-    pub(super) fn of(column: &Column, offset: f64, about: &About) -> Option<Self> {
+    pub(super) fn of(column: &Column, offset: f64, gate: &Gate) -> Option<Self> {
         let in_decibels = (DECIBELS_PER_LOG_POWER * offset, Some("dB".to_owned()));
         let (feature, (change, unit)) = match column.quantity {
-            Quantity::Mean => ("level", (offset, about.units.get(column.channel?)?.clone())),
+            Quantity::Mean => ("level", (offset, gate.units.get(column.channel?)?.clone())),
             Quantity::LogPower if column.band_hz.is_some() => ("band", in_decibels),
             Quantity::LogPower => ("amplitude", in_decibels),
             Quantity::LogPeakPower => ("peaks", in_decibels),
             Quantity::Other => return None,
         };
-        let channel = about.channels.get(column.channel?)?.clone();
+        let channel = gate.channels.get(column.channel?)?.clone();
         Some(Self { channel, feature, band_hz: column.band_hz.map(Into::into), change, unit })
     }
 }

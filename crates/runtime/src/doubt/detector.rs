@@ -10,9 +10,9 @@ use loadsift_signal::features::Column;
 use serde::{Deserialize, Serialize};
 
 use super::cause::Cause;
-use crate::about::About;
 use crate::error::{Error, Result};
 use crate::features::{WindowExtractor, mean_row};
+use crate::gate::Gate;
 
 const MOST_CAUSES_PER_DISTANCE: usize = 2;
 /// Beside the first, a cause is named if it moved by this many times its usual noise.
@@ -72,7 +72,7 @@ impl Detector {
     }
 
     /// The levels and bands that moved furthest for their usual noise, furthest first.
-    pub fn causes(&self, rows: &[Vec<f64>], about: &About) -> Vec<Cause> {
+    pub fn causes(&self, rows: &[Vec<f64>], gate: &Gate) -> Vec<Cause> {
         let mut moves = Vec::new();
         for (distance, row) in self.distances.iter().zip(rows) {
             let columns = distance.columns.get_or_init(|| distance.extractor.extractor.columns());
@@ -85,7 +85,7 @@ impl Detector {
         }
         moves.sort_by(|a, b| b.0.total_cmp(&a.0));
         let clear = moves.iter().filter(|(squared, ..)| *squared >= LEAST_DEVIATIONS.powi(2)).count();
-        moves.iter().take(clear.max(1)).filter_map(|(_, column, offset)| Cause::of(column, *offset, about)).collect()
+        moves.iter().take(clear.max(1)).filter_map(|(_, column, offset)| Cause::of(column, *offset, gate)).collect()
     }
 
     pub(crate) fn is_sound(&self) -> bool {

@@ -4,11 +4,11 @@ use std::sync::atomic::AtomicBool;
 
 use super::emd::is_rounding_error;
 use super::noise::Noise;
-use super::simd::combine;
 use super::trials::Trials;
 use super::{Decomposition, Ensemble};
 use crate::Result;
 use crate::moments::Moments;
+use crate::simd::combine;
 
 /// With Eₖ the k-th EMD mode, E₀(w) = w, and r the residue so far, mode k = 1, 2, … is:
 #[derive(Clone, Copy, PartialEq)]

@@ -4,11 +4,11 @@ use std::sync::atomic::AtomicBool;
 
 use super::emd::take_mode;
 use super::noise::Noise;
-use super::simd::combine;
 use super::trials::Trials;
 use super::{Decomposition, Ensemble};
 use crate::Result;
 use crate::moments::Moments;
+use crate::simd::combine;
 
 /// Every trial yields this many modes, with zeros for those it lacks, so that a trend never lands in a mode.
 pub(super) fn mode_count(settings: &Ensemble, length: usize) -> usize {

@@ -3,10 +3,10 @@
 use std::sync::atomic::AtomicBool;
 
 use super::sift::Sifter;
-use super::simd::combine;
 use super::{Decomposition, Emd};
 use crate::Result;
 use crate::moments::extremes;
+use crate::simd::combine;
 
 pub(super) fn decompose(mut residue: Vec<f64>, settings: &Emd, stop: &AtomicBool) -> Result<Decomposition> {
     let mut sifter = Sifter::new(residue.len(), settings, stop);

@@ -23,14 +23,13 @@ mod noise;
 mod plan;
 mod settings;
 mod sift;
-pub(crate) mod simd;
 mod summary;
 mod trials;
 mod units;
 mod vmd;
 
+pub use crate::simd::instruction_set;
 pub use decomposition::Decomposition;
 pub use plan::Plan;
 pub use settings::{Emd, Ensemble, Method, StopRule, Vmd};
-pub use simd::instruction_set;
 pub use summary::{PartSummary, summarise};

@@ -9,9 +9,9 @@ use std::sync::{Mutex, PoisonError};
 use rayon::prelude::*;
 
 use super::sift::Sifter;
-use super::simd::combine;
 use super::{Emd, Ensemble};
 use crate::Result;
+use crate::simd::combine;
 
 /// A group covers about this many samples: enough to be worth handing to a thread.
 const GROUP_SAMPLES: usize = 2048;

@@ -8,9 +8,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use fearless_simd::{dispatch, prelude::*};
 use realfft::num_complex::Complex;
 
-use super::simd::{Aligned, BLOCK, combine, level};
 use super::{Decomposition, Vmd};
 use crate::fft::Fft;
+use crate::simd::{Aligned, BLOCK, combine, level};
 use crate::{Error, Result};
 
 /// Bins that all modes update before any goes on, so that they stay in the nearest cache.

@@ -2,8 +2,8 @@
 
 use fearless_simd::dispatch;
 
-use crate::decompose::simd;
 use crate::moments::mean_by;
+use crate::simd;
 
 /// A power is never taken to lie further below its reference than this: 140 dB, about the range of 24 bits.
 const POWER_FLOOR: f64 = 1e-14;

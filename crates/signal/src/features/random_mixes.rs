@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::sampling::{below, positions, uniform};
 use super::{Column, Columns, Context, Definition, Layout, Plan};
-use crate::decompose::simd;
 use crate::moments::{Moments, ratio};
+use crate::simd;
 use crate::{Error, Result};
 
 const MAX_MIXES: usize = 100_000;

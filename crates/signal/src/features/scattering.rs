@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::logarithm::log_power;
 use super::{Columns, Context, Definition, Layout, Plan, each_channel};
 use crate::Result;
-use crate::decompose::simd;
 use crate::moments::{Moments, mean_by, ratio};
+use crate::simd;
 
 /// The longest scales, in samples: of a change, and of a change in its size.
 const LONGEST_CHANGE: usize = 256;

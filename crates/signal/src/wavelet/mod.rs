@@ -23,7 +23,7 @@ use serde::{Deserialize, Serialize};
 
 use self::filters::Wavelet;
 pub(crate) use self::split::Tier;
-use crate::decompose::simd;
+use crate::simd;
 use crate::{Error, Result};
 
 /// The deepest tree: 4,096 nodes.

@@ -9,7 +9,7 @@ use std::cell::Cell;
 use fearless_simd::{Level, dispatch, prelude::*};
 
 use super::{Extension, PacketTree, natural_index};
-use crate::decompose::simd;
+use crate::simd;
 
 /// Vectors filtered together, enough to hide the latency of a multiply-add.
 const UNROLL: usize = 4;

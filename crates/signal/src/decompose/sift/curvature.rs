@@ -14,7 +14,7 @@ use fearless_simd::{dispatch, f64x4, f64x8, prelude::*};
 
 use super::ends::Extent;
 use super::{FIRST_SLOT, Knots};
-use crate::decompose::simd::{level, load, slide};
+use crate::simd::{level, load, slide};
 
 /// The curvature of slot i is at index i + `LAG`, which is how far the widest sweep falls behind.
 pub(super) const LAG: usize = lag(8);

@@ -3,7 +3,7 @@
 use fearless_simd::{dispatch, prelude::*};
 
 use super::{FIRST_EXTREMUM, Knots, WORD};
-use crate::decompose::simd::{level, load};
+use crate::simd::{level, load};
 
 /// Where extrema lie further apart than this, on average, they are picked one by one.
 const SPARSE_SPACING: usize = 12;

@@ -17,9 +17,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use self::ends::Extent;
 use self::pieces::{Blend, Pieces};
-use super::simd::{Aligned, BLOCK, combine};
 use super::{Emd, StopRule};
 use crate::moments::sum_by;
+use crate::simd::{Aligned, BLOCK, combine};
 use crate::{Error, Result};
 
 /// Samples in one word of a bit set.

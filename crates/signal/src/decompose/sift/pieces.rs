@@ -8,7 +8,7 @@ use fearless_simd::{dispatch, prelude::*};
 use super::curvature::LAG;
 use super::ends::Extent;
 use super::{FIRST_SLOT, Knots, WORD};
-use crate::decompose::simd::{Aligned, BLOCK, level, load, slide};
+use crate::simd::{Aligned, BLOCK, level, load, slide};
 
 /// How the envelopes are combined.
 #[derive(Clone, Copy, PartialEq)]

@@ -14,8 +14,8 @@ use serde::{Deserialize, Serialize};
 
 use super::sampling::{below, golden, positions, uniform};
 use super::{Column, Columns, Context, Definition, Layout, Plan};
-use crate::decompose::simd;
 use crate::moments::{Moments, ratio};
+use crate::simd;
 use crate::{Error, Result};
 
 /// A kernel has nine weights: three are 2 and the rest are −1.

@@ -47,7 +47,7 @@ pub(crate) fn level() -> Level {
 
 /// Sets each of `target` to `update` of itself and its partner in `other`, on the widest vectors.
 #[inline(always)]
-pub(super) fn combine(target: &mut [f64], other: &[f64], update: impl Fn(f64, f64) -> f64) {
+pub(crate) fn combine(target: &mut [f64], other: &[f64], update: impl Fn(f64, f64) -> f64) {
     dispatch!(level(), _ => {
         for (target, &other) in target.iter_mut().zip(other) {
             *target = update(*target, other);
@@ -56,17 +56,17 @@ pub(super) fn combine(target: &mut [f64], other: &[f64], update: impl Fn(f64, f6
 }
 
 /// Values in a block: one cache line, and the widest vector.
-pub(super) const BLOCK: usize = 8;
+pub(crate) const BLOCK: usize = 8;
 
 /// The vector that starts at index `at`.
 #[inline(always)]
-pub(super) fn load<S: Simd, V: SimdFloat<S, Element = f64>>(simd: S, values: &[f64], at: usize) -> V {
+pub(crate) fn load<S: Simd, V: SimdFloat<S, Element = f64>>(simd: S, values: &[f64], at: usize) -> V {
     V::from_slice(simd, &values[at..at + V::LEN])
 }
 
 /// The vector that starts `lanes` before `latest`, which follows `earlier`. `lanes` is meant to be a constant.
 #[inline(always)]
-pub(super) fn slide<S: Simd, V: SimdFloat<S, Element = f64>>(earlier: V, latest: V, lanes: usize) -> V {
+pub(crate) fn slide<S: Simd, V: SimdFloat<S, Element = f64>>(earlier: V, latest: V, lanes: usize) -> V {
     match V::LEN - lanes {
         0 => earlier,
         1 => earlier.slide::<1>(latest),
@@ -81,13 +81,13 @@ pub(super) fn slide<S: Simd, V: SimdFloat<S, Element = f64>>(earlier: V, latest:
 }
 
 /// A buffer that starts on a cache line.
-pub(super) struct Aligned {
+pub(crate) struct Aligned {
     storage: Vec<f64>,
     start: usize,
 }
 
 impl Aligned {
-    pub(super) fn zeros(length: usize) -> Self {
+    pub(crate) fn zeros(length: usize) -> Self {
         let mut storage = vec![0.0; length + BLOCK];
         let start = storage.as_ptr().align_offset(BLOCK * size_of::<f64>()).min(BLOCK);
         storage.truncate(start + length);
