@@ -1,6 +1,6 @@
 //! The sample rate and the gaps that a time column implies, weighed against the rate that the file states.
 
-use loadsift_conventions::clock::{Clock, Pace, TIMED_TOLERANCE, steps_in_seconds};
+use loadsift_conventions::clock::{Clock, Pace, TIMED_TOLERANCE, is_near, steps_in_seconds};
 use loadsift_conventions::names::quoted;
 use loadsift_conventions::{Notice, Setting};
 use serde::{Deserialize, Serialize};
@@ -113,7 +113,7 @@ impl Timebase {
 
     /// Whether two clocks tell of one rate.
     pub fn agrees_with(&self, rate: f64) -> bool {
-        (self.rate / rate - 1.0).abs() <= TIMED_TOLERANCE
+        is_near(self.rate, rate)
     }
 
     /// Takes a stated rate where the stamps bear it out, or prove too little. Otherwise the measured one stays.

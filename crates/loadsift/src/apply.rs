@@ -108,7 +108,8 @@ fn evaluate_all(model: &Model, dataset: &Dataset, observer: &dyn Observer) -> Re
     }
     let predictions = predict(model, dataset, observer)?;
     let trained_on: Vec<bool> = predictions.iter().map(|prediction| prediction.trained_on).collect();
-    let unfamiliar = match dataset.has_varying_target() {
+    let is_by_window = dataset.has_varying_target();
+    let unfamiliar = match is_by_window {
         true => predictions.iter().flat_map(|one| &one.windows).filter(|window| window.verdict.unfamiliar).count(),
         false => predictions.iter().filter(|prediction| prediction.verdict.unfamiliar).count(),
     };
@@ -122,7 +123,7 @@ fn evaluate_all(model: &Model, dataset: &Dataset, observer: &dyn Observer) -> Re
     };
     let mut judged = Vec::new();
     for (index, (recording, prediction)) in dataset.recordings.iter().zip(predictions).enumerate() {
-        if dataset.has_varying_target() {
+        if is_by_window {
             judged.extend(by_window(model, dataset, index, prediction));
             continue;
         }

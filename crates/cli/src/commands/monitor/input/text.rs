@@ -1,7 +1,7 @@
 //! Text with a line for each sample. Its first lines decide the layout, by the rules for files.
 
 use anyhow::Result;
-use loadsift::conventions::clock::TIMED_TOLERANCE;
+use loadsift::conventions::clock::is_near;
 use loadsift::dataset::{BoundBlock, bind_file};
 use loadsift::formats::{Problem, RowReader, Rows, SignalFile};
 use loadsift::live::{Block, Place, Stamps};
@@ -103,7 +103,7 @@ fn bind(head: &SignalFile, intake: &Intake) -> Result<BoundBlock> {
     let wanted = intake.gate().sample_rate.unwrap_or(intake.about.sample_rate);
     let rate = head.channels[bound.places[0]].sample_rate;
     match (&head.timing, rate.filter(|_| !intake.reading.ignore_time)) {
-        (Some(timing), Some(rate)) if !timing.doubtful && (rate / wanted - 1.0).abs() > TIMED_TOLERANCE => {
+        (Some(timing), Some(rate)) if !timing.doubtful && !is_near(rate, wanted) => {
             Err(runtime::Error::OtherTimedRate { start: 0, rate, wanted }.into())
         }
         (None, Some(stated)) => Ok(intake.gate().check_rate(stated).map(|()| bound)?),
